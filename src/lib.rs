@@ -1,0 +1,1 @@
+//! A drop-in `llc` for AMD GPUs.
