@@ -1,1 +1,2 @@
 //! A drop-in `llc` for AMD GPUs.
+pub mod mir;
