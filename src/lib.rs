@@ -1,2 +1,4 @@
 //! A drop-in `llc` for AMD GPUs.
 pub mod mir;
+
+pub mod ir;

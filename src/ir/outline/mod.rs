@@ -1,0 +1,35 @@
+//! The few facts about a module that the screens need, gathered without LLVM.
+
+mod text;
+
+use std::collections::BTreeSet;
+
+use memchr::memmem;
+
+/// May hold more than the module does, but never less.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Outline {
+    /// Whether it names `llvm.amdgcn.readfirstlane` or `llvm.amdgcn.readlane`.
+    pub reads_lanes: bool,
+    /// The lengths of the vectors that `extractelement` reads at an index that is not a constant.
+    pub indexed_reads: BTreeSet<u64>,
+    /// The same for `insertelement`.
+    pub indexed_writes: BTreeSet<u64>,
+}
+
+impl Outline {
+    /// None if the module cannot be read.
+    pub fn of(module: &[u8]) -> Option<Self> {
+        let outline = if is_bitcode(module) { None? } else { text::outline(module) };
+        // Bitcode keeps symbol names as plain bytes too.
+        let mut suffixes = memmem::find_iter(module, "llvm.amdgcn.read").map(|start| &module[start..]);
+        let reads_lanes = suffixes
+            .any(|name| name.starts_with(b"llvm.amdgcn.readfirstlane") || name.starts_with(b"llvm.amdgcn.readlane"));
+        Some(Self { reads_lanes, ..outline })
+    }
+}
+
+/// Bare bitcode, or bitcode in its wrapper.
+pub fn is_bitcode(module: &[u8]) -> bool {
+    module.starts_with(b"BC\xC0\xDE") || module.starts_with(b"\xDE\xC0\x17\x0B")
+}

@@ -1,0 +1,87 @@
+//! Outlines textual IR by jumping to a few keywords and reading the operands after them.
+
+use std::collections::BTreeSet;
+
+use memchr::memmem;
+
+use super::Outline;
+
+pub fn outline(module: &[u8]) -> Outline {
+    Outline {
+        indexed_reads: indexed_lengths(module, "extractelement", 1),
+        indexed_writes: indexed_lengths(module, "insertelement", 2),
+        ..Outline::default()
+    }
+}
+
+fn indexed_lengths(module: &[u8], keyword: &str, index_position: usize) -> BTreeSet<u64> {
+    let length_if_dynamic = |operands: Tokens| {
+        let length = number(operands.clone().find(|token| *token != b"<")?)?;
+        let index = operands.skip_operands(index_position).nth(1)?;
+        index.starts_with(b"%").then_some(length)
+    };
+    after_each(module, keyword).filter_map(length_if_dynamic).collect()
+}
+
+/// The tokens that follow each `keyword` that stands as a word of its own, up to the next one.
+fn after_each<'a>(module: &'a [u8], keyword: &'a str) -> impl Iterator<Item = Tokens<'a>> {
+    let is_apart = move |position: usize| module.get(position).is_some_and(|byte| !is_word_byte(*byte));
+    let mut starts = memmem::find_iter(module, keyword)
+        .filter(move |start| is_apart(start.wrapping_sub(1)) && is_apart(start + keyword.len()))
+        .peekable();
+    std::iter::from_fn(move || {
+        let start = starts.next()? + keyword.len();
+        Some(Tokens(&module[start..starts.peek().copied().unwrap_or(module.len())]))
+    })
+}
+
+fn number<T: std::str::FromStr>(token: &[u8]) -> Option<T> {
+    str::from_utf8(token).ok()?.parse().ok()
+}
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"%@!-_.$".contains(&byte)
+}
+
+/// Words, quoted strings and single punctuation marks, without comments.
+#[derive(Clone)]
+struct Tokens<'a>(&'a [u8]);
+
+impl Tokens<'_> {
+    /// Moves past `count` commas that stand outside all brackets.
+    fn skip_operands(mut self, mut count: usize) -> Self {
+        let mut depth = 0;
+        while count > 0 {
+            match self.next() {
+                Some(b"<" | b"(" | b"[" | b"{") => depth += 1,
+                Some(b">" | b")" | b"]" | b"}") => depth -= 1,
+                Some(b",") if depth == 0 => count -= 1,
+                Some(_) => {}
+                None => break,
+            }
+        }
+        self
+    }
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = &'a [u8];
+
+    fn next(&mut self) -> Option<&'a [u8]> {
+        loop {
+            let text = self.0.trim_ascii_start();
+            let until = |ends: fn(u8) -> bool| text[1..].iter().position(|byte| ends(*byte)).map(|at| at + 1);
+            let length = match *text.first()? {
+                b';' => until(|byte| byte == b'\n'),
+                b'"' => until(|byte| byte == b'"').map(|at| at + 1),
+                byte if is_word_byte(byte) => until(|byte| !is_word_byte(byte)),
+                _ => Some(1),
+            };
+            let (token, rest) = text.split_at(length.unwrap_or(text.len()));
+            self.0 = rest;
+            if token[0] != b';' {
+                return Some(token);
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! The passes that `rllc::ir::PASSES` lists. Each returns a description of every rewrite that it made.
+
+mod constant_index;
+mod waterfall;
+
+use inkwell::module::Module;
+use llvm_sys::LLVMOpcode::{LLVMExtractElement, LLVMInsertElement};
+
+use crate::Result;
+use crate::builder::Builder;
+use crate::value::{Function, Value};
+
+/// The function that a pass works on.
+pub struct Unit<'a, 'c> {
+    module: &'a Module<'c>,
+    function: Function,
+    processor: Option<String>,
+}
+
+impl<'a, 'c> Unit<'a, 'c> {
+    pub fn new(module: &'a Module<'c>, function: Function, mcpu: Option<&str>) -> Self {
+        let processor = function.string_attribute("target-cpu").or(mcpu.map(str::to_owned));
+        Self { module, function, processor }
+    }
+
+    fn builder_before(&self, instruction: Value) -> Builder {
+        Builder::before(self.module, instruction)
+    }
+}
+
+pub fn run(name: &str, unit: &Unit) -> Result<Vec<String>> {
+    match name {
+        "ir-constant-index" => Ok(constant_index::run(unit)),
+        rllc::ir::WATERFALL => waterfall::run(unit),
+        _ => Err(format!("the pass {name} is listed but not built in").into()),
+    }
+}
+
+/// The index of an `extractelement` or `insertelement`, unless it is a constant.
+fn dynamic_index(access: Value) -> Option<Value> {
+    let is_access = access.is(LLVMExtractElement) || access.is(LLVMInsertElement);
+    is_access.then(|| access.operands().last())?.filter(|index| !index.is_constant())
+}
