@@ -1,5 +1,4 @@
 ; llc 22 crashes on this kernel with either selector.
-; REQUIRES: llvm-22
 ; RUN: not --crash llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 %s -o /dev/null
 ; RUN: rllc-ir --passes=ir-constant-index < %s > %t.bc
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 < %t.bc | FileCheck %s

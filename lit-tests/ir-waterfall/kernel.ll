@@ -1,5 +1,4 @@
 ; Operands of every shape. -O3 adds GVN, which must not undo the loop.
-; REQUIRES: llvm-22
 ; RUN: not llc -mtriple=amdgcn-amd-amdpal -mcpu=gfx900 %s -o /dev/null 2>&1 | FileCheck --check-prefix=STOCK %s
 ; RUN: rllc-ir --waterfall-in=word --waterfall-in=shapes < %s > %t.bc
 ; RUN: llc -mtriple=amdgcn-amd-amdpal -mcpu=gfx900 -verify-machineinstrs < %t.bc | FileCheck %s
