@@ -63,6 +63,11 @@ pub enum Error {
 
 /// Runs the `rllc-ir` that stands beside the running program, unless the screens rule every pass out.
 pub fn run(module: &[u8], request: &Request) -> Result<Outcome, Error> {
+    run_program(&env::current_exe().map_err(Error::Locate)?.with_file_name(HELPER), module, request)
+}
+
+/// As [`run`], with the helper at `program`.
+pub fn run_program(program: &Path, module: &[u8], request: &Request) -> Result<Outcome, Error> {
     let outline = Outline::of(module);
     let screened = request.passes.iter().filter(|pass| pass.survives(outline.as_ref()));
     let mut passes: Vec<&str> = screened.map(|pass| pass.name).collect();
@@ -72,12 +77,11 @@ pub fn run(module: &[u8], request: &Request) -> Result<Outcome, Error> {
     if passes.is_empty() {
         return Ok(Outcome::Unchanged);
     }
-    let program = env::current_exe().map_err(Error::Locate)?.with_file_name(HELPER);
     if request.llc_major != LLVM_MAJOR || !program.is_file() {
         return Ok(Outcome::Unavailable);
     }
-    let command = command(&program, &passes, request, is_bitcode(module));
-    outcome(exchange(command, module).map_err(|source| Error::Run { program, source })?)
+    let command = command(program, &passes, request, is_bitcode(module));
+    outcome(exchange(command, module).map_err(|source| Error::Run { program: program.to_owned(), source })?)
 }
 
 fn command(program: &Path, passes: &[&str], request: &Request, bitcode: bool) -> Command {

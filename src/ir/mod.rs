@@ -3,9 +3,11 @@
 mod helper;
 mod outline;
 
-pub use helper::{Error, Outcome, Request, Rewrite, Rewritten, run};
-use outline::Outline;
+use std::ops::RangeInclusive;
+
+pub use helper::{Error, Outcome, Request, Rewrite, Rewritten, run, run_program};
 pub use outline::is_bitcode;
+use outline::{Operator, Outline};
 
 /// The release that `rllc-ir` is built against. An older `llc` cannot read what it writes.
 pub const LLVM_MAJOR: u32 = 22;
@@ -35,6 +37,12 @@ impl Pass {
 /// The pass that runs only in the functions of [`Request::waterfall_in`].
 pub const WATERFALL: &str = "ir-waterfall";
 
+/// `ir-indexed-load` wants a vector to have this many elements for each one picked, so that it adds no loads.
+pub const ELEMENTS_PER_PICK: u64 = 4;
+
+/// The vector lengths that `ir-odd-width` pads.
+pub const PADDED_LENGTHS: RangeInclusive<u64> = 5..=7;
+
 /// Every pass, in running order.
 pub static PASSES: &[Pass] = &[
     // First, so that the next passes see only indices that are really dynamic.
@@ -46,6 +54,24 @@ pub static PASSES: &[Pass] = &[
             outline.reads_lanes && !(outline.indexed_reads.is_empty() && outline.indexed_writes.is_empty())
         },
     },
+    Pass {
+        name: "ir-indexed-load",
+        summary: "Loads only the elements that are picked from a loaded vector at dynamic indices",
+        is_repair: false,
+        may_apply: |outline| outline.indexed_reads.last().is_some_and(|length| *length >= 2 * ELEMENTS_PER_PICK),
+    },
+    Pass {
+        name: "ir-odd-width",
+        summary: "Pads a short vector so that a write at a uniform index becomes one indexed move",
+        is_repair: false,
+        may_apply: |outline| outline.indexed_writes.range(PADDED_LENGTHS).next().is_some(),
+    },
+    Pass {
+        name: "ir-hidden-select",
+        summary: "Respells the sign extension of a byte or word so that llc sees the select",
+        is_repair: false,
+        may_apply: may_hide_select,
+    },
     // Last, because its loops hide what the other passes look for. No screen can see divergence.
     Pass {
         name: WATERFALL,
@@ -54,3 +80,14 @@ pub static PASSES: &[Pass] = &[
         may_apply: |_| false,
     },
 ];
+
+fn may_hide_select(outline: &Outline) -> bool {
+    let has = |operator, bits, constant| outline.with_constant.contains(&(operator, bits, constant));
+    let flips =
+        |sign: i64| has(Operator::Xor, 32, sign) && (has(Operator::Sub, 32, sign) || has(Operator::Add, 32, -sign));
+    flips(0x80)
+        || flips(0x8000)
+        || has(Operator::Ashr, 16, 8)
+        || has(Operator::Ashr, 64, 48)
+        || has(Operator::Ashr, 64, 56)
+}

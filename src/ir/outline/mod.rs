@@ -1,10 +1,14 @@
 //! The few facts about a module that the screens need, gathered without LLVM.
 
+mod bitcode;
+mod bitstream;
 mod text;
 
 use std::collections::BTreeSet;
 
 use memchr::memmem;
+
+const MAGIC: &[u8] = b"BC\xC0\xDE";
 
 /// May hold more than the module does, but never less.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -15,12 +19,23 @@ pub struct Outline {
     pub indexed_reads: BTreeSet<u64>,
     /// The same for `insertelement`.
     pub indexed_writes: BTreeSet<u64>,
+    /// The scalar operations that have a constant operand, with their width and the constant.
+    pub with_constant: BTreeSet<(Operator, u64, i64)>,
+}
+
+/// The operators that some screen asks about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Operator {
+    Add,
+    Sub,
+    Ashr,
+    Xor,
 }
 
 impl Outline {
     /// None if the module cannot be read.
     pub fn of(module: &[u8]) -> Option<Self> {
-        let outline = if is_bitcode(module) { None? } else { text::outline(module) };
+        let outline = if is_bitcode(module) { bitcode::outline(module)? } else { text::outline(module) };
         // Bitcode keeps symbol names as plain bytes too.
         let mut suffixes = memmem::find_iter(module, "llvm.amdgcn.read").map(|start| &module[start..]);
         let reads_lanes = suffixes
@@ -31,5 +46,5 @@ impl Outline {
 
 /// Bare bitcode, or bitcode in its wrapper.
 pub fn is_bitcode(module: &[u8]) -> bool {
-    module.starts_with(b"BC\xC0\xDE") || module.starts_with(b"\xDE\xC0\x17\x0B")
+    module.starts_with(MAGIC) || module.starts_with(b"\xDE\xC0\x17\x0B")
 }

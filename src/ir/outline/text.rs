@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use memchr::memmem;
 
-use super::Outline;
+use super::{Operator, Outline};
 
 pub fn outline(module: &[u8]) -> Outline {
     Outline {
         indexed_reads: indexed_lengths(module, "extractelement", 1),
         indexed_writes: indexed_lengths(module, "insertelement", 2),
+        with_constant: operations_with_constant(module),
         ..Outline::default()
     }
 }
@@ -21,6 +22,26 @@ fn indexed_lengths(module: &[u8], keyword: &str, index_position: usize) -> BTree
         index.starts_with(b"%").then_some(length)
     };
     after_each(module, keyword).filter_map(length_if_dynamic).collect()
+}
+
+fn operations_with_constant(module: &[u8]) -> BTreeSet<(Operator, u64, i64)> {
+    let operators = [("add", Operator::Add), ("sub", Operator::Sub), ("ashr", Operator::Ashr), ("xor", Operator::Xor)];
+    let mut found = BTreeSet::new();
+    for (keyword, operator) in operators {
+        for mut operands in after_each(module, keyword) {
+            let ty = operands.find(|token| !matches!(*token, b"nuw" | b"nsw" | b"exact"));
+            let Some(bits) = ty.and_then(|ty| number(ty.strip_prefix(b"i")?)) else { continue };
+            let both = [operands.clone().next(), operands.skip_operands(1).next()];
+            found.extend(both.into_iter().filter_map(|operand| Some((operator, bits, signed(operand?, bits)?))));
+        }
+    }
+    found
+}
+
+/// Text may also spell a negative constant as its unsigned bits.
+fn signed(token: &[u8], bits: u64) -> Option<i64> {
+    let unused = 64u64.checked_sub(bits).filter(|unused| *unused < 64)?;
+    Some((number::<i128>(token)? as i64) << unused >> unused)
 }
 
 /// The tokens that follow each `keyword` that stands as a word of its own, up to the next one.

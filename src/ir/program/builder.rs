@@ -120,6 +120,34 @@ impl Builder {
         Value(unsafe { LLVMBuildInsertElement(self.raw, vector.0, element.0, index.0, UNNAMED) })
     }
 
+    /// Cuts a vector to `length`, or pads it with poison.
+    pub fn with_length(&self, vector: Value, length: u32) -> Value {
+        let (_, old_length) = vector.ty().as_vector().expect("only vectors have a length");
+        let lanes = (0..length).map(|at| if at < old_length { self.i32(at) } else { self.int(32).poison() });
+        let mut lanes: Vec<_> = lanes.map(|lane| lane.0).collect();
+        unsafe {
+            let mask = LLVMConstVector(lanes.as_mut_ptr(), length);
+            Value(LLVMBuildShuffleVector(self.raw, vector.0, vector.ty().poison().0, mask, UNNAMED))
+        }
+    }
+
+    /// Loads a part of what `whole` loads, at a byte offset that is a multiple of the part's size.
+    pub fn load_part(&self, whole: Value, ty: Type, offset: Value) -> Value {
+        // What holds for a load holds for each part of it. Ranges and type tags do not carry over.
+        const KEPT: [&str; 6] = ["invariant.load", "nontemporal", "alias.scope", "noalias", "amdgpu.noclobber", "mmra"];
+        unsafe {
+            let base = LLVMGetOperand(whole.0, 0);
+            let address = LLVMBuildInBoundsGEP2(self.raw, self.int(8).0, base, &mut { offset.0 }, 1, UNNAMED);
+            let part = LLVMBuildLoad2(self.raw, ty.0, address, UNNAMED);
+            LLVMSetAlignment(part, LLVMGetAlignment(whole.0).min(LLVMGetAlignment(part)));
+            for name in KEPT {
+                let kind = LLVMGetMDKindIDInContext(self.context, name.as_ptr().cast(), name.len() as u32);
+                LLVMSetMetadata(part, kind, LLVMGetMetadata(whole.0, kind));
+            }
+            Value(part)
+        }
+    }
+
     pub fn extract_member(&self, aggregate: Value, position: u32) -> Value {
         Value(unsafe { LLVMBuildExtractValue(self.raw, aggregate.0, position, UNNAMED) })
     }

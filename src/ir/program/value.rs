@@ -145,6 +145,15 @@ impl Value {
             )
     }
 
+    /// Whether this is a load that is neither volatile nor atomic.
+    pub fn is_plain_load(self) -> bool {
+        self.is(LLVMOpcode::LLVMLoad) && unsafe { LLVMGetVolatile(self.0) == 0 && LLVMIsAtomic(self.0) == 0 }
+    }
+
+    pub fn has_one_use(self) -> bool {
+        self.users().take(2).count() == 1
+    }
+
     pub fn as_call(self) -> Option<Call> {
         self.is(LLVMOpcode::LLVMCall).then_some(Call(self))
     }
