@@ -7,6 +7,7 @@ mod block;
 mod function;
 mod header;
 mod inst;
+pub mod ir;
 mod operand;
 mod parse;
 mod print;

@@ -102,10 +102,10 @@ impl Reader {
             *if block.first.is_none() { &mut spacing.lines_before_code } else { &mut spacing.lines_after_code } += 1;
         } else if let Some(list) = line.strip_prefix("successors:") {
             block.spacing.after_empty_successors = list == " ";
-            let successors = list_items(list).map(successor).collect::<Result<Vec<_>, _>>()?;
+            let successors = words_between_commas(list).map(successor).collect::<Result<Vec<_>, _>>()?;
             block.successors.get_or_insert_default().extend(successors);
         } else if let Some(list) = line.strip_prefix("liveins:") {
-            block.live_ins.extend(list_items(list).map(str::to_owned));
+            block.live_ins.extend(words_between_commas(list).map(str::to_owned));
         } else if line.trim_end() == "}" {
             self.in_bundle = false;
         } else {
@@ -131,7 +131,7 @@ impl Reader {
     }
 }
 
-fn list_items(list: &str) -> impl Iterator<Item = &str> {
+fn words_between_commas(list: &str) -> impl Iterator<Item = &str> {
     list.split(';').next().unwrap_or_default().split(',').map(str::trim).filter(|item| !item.is_empty())
 }
 

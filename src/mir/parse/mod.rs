@@ -7,6 +7,8 @@ mod scan;
 use std::iter::{Peekable, Zip};
 use std::ops::RangeFrom;
 
+pub use scan::{list_items, parenthesized};
+
 use super::Module;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -51,3 +51,30 @@ pub(super) fn item<'a>(line: &mut &'a str) -> Result<(&'a str, Separator), Strin
 pub(super) fn word(text: &str) -> (&str, &str) {
     text.split_at(text.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-').count())
 }
+
+/// The positions of the bytes of IR that stand outside all brackets and quotes, and of the brackets that close there.
+fn outermost(text: &str) -> impl Iterator<Item = (usize, u8)> {
+    let (mut depth, mut is_quoted) = (0usize, false);
+    text.bytes().enumerate().filter(move |&(_, byte)| {
+        match byte {
+            b'"' => is_quoted = !is_quoted,
+            b'(' | b'<' | b'[' | b'{' if !is_quoted => depth += 1,
+            b')' | b'>' | b']' | b'}' if !is_quoted => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth == 0 && !is_quoted
+    })
+}
+
+/// The items of a comma-separated list in IR.
+pub fn list_items(text: &str) -> Vec<&str> {
+    let ends = outermost(text).filter(|&(_, byte)| byte == b',').map(|(at, _)| at).chain([text.len()]);
+    let items = ends.scan(0, |start, end| Some(text[std::mem::replace(start, end + 1)..end].trim()));
+    items.filter(|item| !item.is_empty()).collect()
+}
+
+/// What stands in the bracket that opens a piece of IR, and what follows it.
+pub fn parenthesized(text: &str) -> Option<(&str, &str)> {
+    let (end, _) = outermost(text).next().filter(|&(end, _)| end > 0)?;
+    Some((text.get(1..end)?, &text[end + 1..]))
+}

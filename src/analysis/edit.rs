@@ -1,0 +1,63 @@
+//! A whole rewrite, put together before any of it is made.
+
+use crate::mir::{Function, Inst, InstId, Place, RegClass, VReg};
+
+#[derive(Debug, Clone)]
+pub enum Step {
+    Insert(Place, Inst),
+    Replace(InstId, Inst),
+    Remove(InstId),
+    SetClass(VReg, RegClass),
+}
+
+/// It is only good for the function as it stands: no other edit may be applied first.
+#[derive(Debug, Clone)]
+pub struct Edit {
+    /// For the report.
+    pub description: String,
+    pub steps: Vec<Step>,
+    pub(super) new_classes: Vec<RegClass>,
+    first_new_reg: usize,
+}
+
+impl Edit {
+    pub fn new(function: &Function, description: impl Into<String>) -> Self {
+        let first_new_reg = function.vreg_count();
+        Self { description: description.into(), steps: Vec::new(), new_classes: Vec::new(), first_new_reg }
+    }
+
+    pub fn new_reg(&mut self, class: RegClass) -> VReg {
+        self.new_classes.push(class);
+        VReg::from_index(self.first_new_reg + self.new_classes.len() - 1)
+    }
+
+    /// Instructions for one place end up in the order in which they were given.
+    pub fn insert(&mut self, place: Place, inst: Inst) {
+        self.steps.push(Step::Insert(place, inst));
+    }
+
+    /// Inserts the definition of a new register.
+    pub fn define(&mut self, place: Place, class: RegClass, definition: impl FnOnce(VReg) -> Inst) -> VReg {
+        let reg = self.new_reg(class);
+        self.insert(place, definition(reg));
+        reg
+    }
+
+    pub fn replace(&mut self, id: InstId, inst: Inst) {
+        self.steps.push(Step::Replace(id, inst));
+    }
+
+    /// Finishes an edit with a replacement.
+    pub fn replacing(mut self, id: InstId, inst: Inst) -> Self {
+        self.replace(id, inst);
+        self
+    }
+
+    pub fn remove(&mut self, id: InstId) {
+        self.steps.push(Step::Remove(id));
+    }
+
+    pub fn set_class(&mut self, reg: VReg, class: RegClass) {
+        self.steps.push(Step::SetClass(reg, class));
+    }
+}

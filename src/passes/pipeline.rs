@@ -1,0 +1,117 @@
+//! Runs the chosen passes over a module, stage by stage, and keeps the record of one compile.
+
+use std::collections::BTreeMap;
+
+use super::{Context, Pass, Stage};
+use crate::analysis::Code;
+use crate::mir::ir::IrIndex;
+use crate::mir::{Function, Module};
+use crate::target::sdwa::Placeholders;
+use crate::target::{Release, Target};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Rewrite {
+    pub pass: &'static str,
+    pub function: String,
+    pub description: String,
+    /// Whether llc's own output would be wrong, or llc would fail, without it.
+    pub is_repair: bool,
+}
+
+/// Code that would be compiled wrongly, and that no rewrite of the MIR can mend.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("in function {function}: {reason}")]
+pub struct Unrepairable {
+    pub function: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Pipeline {
+    /// In the order of [`super::PASSES`].
+    pub passes: Vec<&'static Pass>,
+    pub release: Release,
+    /// From `-mcpu` and `-mattr`, for functions whose IR attributes name none.
+    pub processor: String,
+    pub features: String,
+    /// No more rewrites than this are made, over all stages.
+    pub limit: usize,
+    /// All that have been made so far.
+    pub rewrites: Vec<Rewrite>,
+    /// By function: the stand-ins that are to be swapped for SDWA inline constants in the output.
+    pub placeholders: BTreeMap<String, Placeholders>,
+}
+
+impl Pipeline {
+    pub fn new(passes: Vec<&'static Pass>, release: Release, processor: &str, features: &str) -> Self {
+        Self {
+            passes,
+            release,
+            processor: processor.to_owned(),
+            features: features.to_owned(),
+            limit: usize::MAX,
+            rewrites: Vec::new(),
+            placeholders: BTreeMap::new(),
+        }
+    }
+
+    /// Whether a cut at `stage` may be worth making, judging by MIR from another cut. The module is left as it is.
+    pub fn wants(&mut self, stage: Stage, module: &mut Module) -> bool {
+        let ir = IrIndex::new(module.ir.as_deref().unwrap_or_default());
+        let passes = self.passes_at(stage);
+        let mut is_wanted = |function| {
+            self.context(function, &ir)
+                .is_some_and(|cx| passes.iter().any(|pass| pass.suits(&cx) && (pass.screen)(&cx)))
+        };
+        !passes.is_empty() && module.functions.iter_mut().any(&mut is_wanted)
+    }
+
+    /// Runs the passes of one stage, and says whether they changed anything.
+    pub fn run(&mut self, stage: Stage, module: &mut Module) -> Result<bool, Unrepairable> {
+        let ir = IrIndex::new(module.ir.as_deref().unwrap_or_default());
+        let made_before = self.rewrites.len();
+        for function in &mut module.functions {
+            self.run_on(stage, function, &ir)?;
+        }
+        Ok(self.rewrites.len() > made_before)
+    }
+
+    fn run_on(&mut self, stage: Stage, function: &mut Function, ir: &IrIndex) -> Result<(), Unrepairable> {
+        let passes = self.passes_at(stage);
+        let Some(mut cx) = self.context(function, ir) else { return Ok(()) };
+        for pass in passes {
+            if pass.suits(&cx) {
+                cx.pass = Some(pass);
+                (pass.run)(&mut cx).map_err(|reason| Unrepairable { function: cx.name.clone(), reason })?;
+            }
+        }
+        let (name, placeholders) = (cx.name.clone(), cx.placeholders);
+        if !placeholders.is_empty() {
+            self.placeholders.insert(name, placeholders);
+        }
+        Ok(())
+    }
+
+    fn passes_at(&self, stage: Stage) -> Vec<&'static Pass> {
+        self.passes.iter().copied().filter(|pass| pass.stage == stage).collect()
+    }
+
+    /// The processor that a function is compiled for.
+    pub fn target_of(&self, function: &str, ir: &IrIndex) -> Target {
+        let attribute = |key| ir.function(function).and_then(|function| function.attribute(key));
+        let processor = attribute("target-cpu").unwrap_or(&self.processor);
+        Target::new(self.release, processor, attribute("target-features").unwrap_or(&self.features))
+    }
+
+    fn context<'a>(&'a mut self, function: &'a mut Function, ir: &'a IrIndex<'a>) -> Option<Context<'a>> {
+        Some(Context {
+            target: self.target_of(&function.name, ir),
+            code: Code::new(function)?,
+            ir,
+            placeholders: Placeholders::default(),
+            pass: None,
+            limit: self.limit,
+            rewrites: &mut self.rewrites,
+        })
+    }
+}

@@ -1,0 +1,12 @@
+//! Facts about processors, opcodes and LLVM releases. Passes ask here instead of testing names and versions.
+
+pub mod alu;
+pub mod constants;
+pub mod opcodes;
+mod processor;
+pub mod registers;
+mod release;
+pub mod sdwa;
+
+pub use processor::{Generation, SdwaSupport, Target};
+pub use release::{Defect, Release};

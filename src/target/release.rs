@@ -1,0 +1,68 @@
+//! All that differs from one LLVM release to the next.
+
+use std::ops::RangeInclusive;
+
+/// A major version of LLVM.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Release(pub u32);
+
+/// Something that only some releases do, and that a pass has to repair or allow for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Defect {
+    /// `si-fold-operands` folds a literal into an instruction whose K is already one.
+    SecondLiteralFolded,
+    /// Instruction selection fills an undefined vector with zeros.
+    UndefinedVectorZeroed,
+    /// An indexed write whose index is in a VGPR loses its constant offset.
+    IndexOffsetDropped,
+    /// GlobalISel indexes a vector of 64-bit scalars by element, where the hardware counts registers.
+    WideIndexUnscaled,
+    /// A 16-bit multiply-add with a constant is given VGPRs that its encoding cannot name.
+    HalfConstantFormOutOfReach,
+    /// The C calling convention passes `inreg` in SGPRs, and the two sides count them differently.
+    InregMismatch,
+    /// From code object 5 on, a callee takes the registers of the queue pointer for arguments.
+    QueuePointerReused,
+    /// An SDWA operand's sign extension shares its bit with negation.
+    SignExtensionIsNegation,
+    /// `si-peephole-sdwa` folds a select only into a sole user.
+    SdwaSoleUserOnly,
+}
+
+impl Defect {
+    /// Every range is closed: these repairs would break code from a release that has mended the defect itself.
+    fn releases(self) -> RangeInclusive<u32> {
+        match self {
+            Self::SecondLiteralFolded | Self::UndefinedVectorZeroed => 14..=14,
+            Self::IndexOffsetDropped | Self::SdwaSoleUserOnly => 14..=18,
+            Self::WideIndexUnscaled => 14..=22,
+            Self::HalfConstantFormOutOfReach => 15..=17,
+            Self::InregMismatch => 18..=22,
+            Self::QueuePointerReused => 18..=19,
+            Self::SignExtensionIsNegation => 14..=20,
+        }
+    }
+}
+
+impl Release {
+    pub const OLDEST: Self = Self(14);
+    pub const NEWEST: Self = Self(22);
+
+    pub fn has(self, defect: Defect) -> bool {
+        defect.releases().contains(&self.0)
+    }
+
+    /// The code object version of a module that does not name one.
+    pub fn default_code_object(self) -> i64 {
+        match self.0 {
+            ..=17 => 4,
+            18..=20 => 5,
+            _ => 6,
+        }
+    }
+
+    /// Whether a callee is given a workgroup id if it may use the cluster id of the same axis.
+    pub fn has_cluster_ids(self) -> bool {
+        self.0 >= 22
+    }
+}
