@@ -3,6 +3,7 @@
 ; RUN: rllc-ir --passes=ir-constant-index < %s > %t.bc
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 < %t.bc | FileCheck %s
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 -global-isel < %t.bc | FileCheck %s
+; RUN: env REWRITTEN=%t.bc %check-kernel --command=%S/../ir-program/Inputs/compile-rewritten --mcpu gfx1030 %s
 
 ; CHECK-NOT: s_set_gpr_idx_on
 ; CHECK: global_store_dword

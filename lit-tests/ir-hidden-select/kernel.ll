@@ -1,6 +1,8 @@
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1030 < %s | FileCheck --check-prefix=STOCK %s
-; RUN: rllc-ir --passes=ir-hidden-select < %s | llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1030 \
+; RUN: rllc-ir --passes=ir-hidden-select < %s > %t.bc
+; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1030 < %t.bc \
 ; RUN:   | FileCheck --implicit-check-not=v_xor --implicit-check-not=v_ashr --implicit-check-not=v_lshlrev_b64 %s
+; RUN: env REWRITTEN=%t.bc %check-kernel --command=%S/../ir-program/Inputs/compile-rewritten --mcpu gfx1030 %s
 
 ; STOCK-DAG: v_xor_b32
 ; STOCK-DAG: v_ashrrev_i16

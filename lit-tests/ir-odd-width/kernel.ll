@@ -1,6 +1,8 @@
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1030 < %s | FileCheck --check-prefix=STOCK %s
-; RUN: rllc-ir --passes=ir-odd-width --mcpu=gfx1030 < %s | llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1030 \
+; RUN: rllc-ir --passes=ir-odd-width --mcpu=gfx1030 < %s > %t.bc
+; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1030 < %t.bc \
 ; RUN:   | FileCheck --implicit-check-not=v_cndmask %s
+; RUN: env REWRITTEN=%t.bc %check-kernel --command=%S/../ir-program/Inputs/compile-rewritten --mcpu gfx1030 %s
 
 ; STOCK-COUNT-7: v_cndmask_b32
 ; CHECK: v_movreld_b32
