@@ -74,6 +74,13 @@ fn near_misses_do_not_start_the_helper() {
 }
 
 #[test]
+fn named_types_and_hexadecimal_constants_pass_the_screens() {
+    let screen = |name: &str, text: &str| PASSES.iter().any(|pass| pass.name == name && pass.screen(text.as_bytes()));
+    assert!(screen("ir-odd-width", "%new = insertelement %Row %old, i32 1, i32 %i"));
+    assert!(screen("ir-hidden-select", "%a = xor i32 %x, u0x80\n%b = add i32 %a, 4294967168"));
+}
+
+#[test]
 fn a_waterfall_request_needs_no_screen() {
     let module = include_bytes!("../lit-tests/ir-waterfall/kernel.ll");
     assert_eq!(run(HELPER, module, LLVM_MAJOR, &[]).unwrap(), Outcome::Unchanged);

@@ -35,7 +35,7 @@ pub enum Operator {
 impl Outline {
     /// None if the module cannot be read.
     pub fn of(module: &[u8]) -> Option<Self> {
-        let outline = if is_bitcode(module) { bitcode::outline(module)? } else { text::outline(module) };
+        let outline = if is_bitcode(module) { bitcode::outline(module) } else { text::outline(module) }?;
         // Bitcode keeps symbol names as plain bytes too.
         let mut suffixes = memmem::find_iter(module, "llvm.amdgcn.read").map(|start| &module[start..]);
         let reads_lanes = suffixes

@@ -6,22 +6,20 @@ use memchr::memmem;
 
 use super::{Operator, Outline};
 
-pub fn outline(module: &[u8]) -> Outline {
-    Outline {
-        indexed_reads: indexed_lengths(module, "extractelement", 1),
-        indexed_writes: indexed_lengths(module, "insertelement", 2),
+pub fn outline(module: &[u8]) -> Option<Outline> {
+    Some(Outline {
+        indexed_reads: indexed_lengths(module, "extractelement", 1)?,
+        indexed_writes: indexed_lengths(module, "insertelement", 2)?,
         with_constant: operations_with_constant(module),
         ..Outline::default()
-    }
+    })
 }
 
-fn indexed_lengths(module: &[u8], keyword: &str, index_position: usize) -> BTreeSet<u64> {
-    let length_if_dynamic = |operands: Tokens| {
-        let length = number(operands.clone().find(|token| *token != b"<")?)?;
-        let index = operands.skip_operands(index_position).nth(1)?;
-        index.starts_with(b"%").then_some(length)
-    };
-    after_each(module, keyword).filter_map(length_if_dynamic).collect()
+/// None if a length is hidden behind a type's name.
+fn indexed_lengths(module: &[u8], keyword: &str, index_position: usize) -> Option<BTreeSet<u64>> {
+    let is_dynamic =
+        |operands: &Tokens| operands.clone().skip_operands(index_position).nth(1).is_some_and(|index| index[0] == b'%');
+    after_each(module, keyword).filter(is_dynamic).map(|mut operands| number(operands.nth(1)?)).collect()
 }
 
 fn operations_with_constant(module: &[u8]) -> BTreeSet<(Operator, u64, i64)> {
@@ -38,10 +36,14 @@ fn operations_with_constant(module: &[u8]) -> BTreeSet<(Operator, u64, i64)> {
     found
 }
 
-/// Text may also spell a negative constant as its unsigned bits.
+/// Text may also spell a negative constant as its unsigned bits, and any in hexadecimal.
 fn signed(token: &[u8], bits: u64) -> Option<i64> {
     let unused = 64u64.checked_sub(bits).filter(|unused| *unused < 64)?;
-    Some((number::<i128>(token)? as i64) << unused >> unused)
+    let value = match token {
+        [b'u' | b's', b'0', b'x', digits @ ..] => i128::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?,
+        decimal => number(decimal)?,
+    };
+    Some((value as i64) << unused >> unused)
 }
 
 /// The tokens that follow each `keyword` that stands as a word of its own, up to the next one.

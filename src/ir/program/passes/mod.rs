@@ -8,6 +8,8 @@ mod waterfall;
 
 use inkwell::module::Module;
 use llvm_sys::LLVMOpcode::{LLVMAnd, LLVMExtractElement, LLVMInsertElement};
+use rllc::ir::{LLVM_MAJOR, WATERFALL};
+use rllc::target::{Release, Target};
 
 use crate::Result;
 use crate::builder::Builder;
@@ -17,13 +19,15 @@ use crate::value::{Function, Value};
 pub struct Unit<'a, 'c> {
     module: &'a Module<'c>,
     function: Function,
-    processor: Option<String>,
+    /// None if no processor is named.
+    target: Option<Target>,
 }
 
 impl<'a, 'c> Unit<'a, 'c> {
     pub fn new(module: &'a Module<'c>, function: Function, mcpu: Option<&str>) -> Self {
         let processor = function.string_attribute("target-cpu").or(mcpu.map(str::to_owned));
-        Self { module, function, processor }
+        let target = processor.map(|processor| Target::new(Release(LLVM_MAJOR), &processor, ""));
+        Self { module, function, target }
     }
 
     fn builder_before(&self, instruction: Value) -> Builder {
@@ -37,7 +41,7 @@ pub fn run(name: &str, unit: &Unit) -> Result<Vec<String>> {
         "ir-indexed-load" => Ok(indexed_load::run(unit)),
         "ir-odd-width" => Ok(odd_width::run(unit)),
         "ir-hidden-select" => Ok(hidden_select::run(unit)),
-        rllc::ir::WATERFALL => waterfall::run(unit),
+        WATERFALL => waterfall::run(unit),
         _ => Err(format!("the pass {name} is listed but not built in").into()),
     }
 }

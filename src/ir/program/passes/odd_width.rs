@@ -8,6 +8,7 @@ use std::collections::HashSet;
 
 use llvm_sys::LLVMOpcode::{LLVMExtractElement, LLVMInsertElement};
 use rllc::ir::PADDED_LENGTHS;
+use rllc::target::Generation;
 
 use super::{Unit, bounded_index};
 use crate::builder::{replace, size_in_bits};
@@ -23,7 +24,8 @@ struct Write {
 }
 
 pub fn run(unit: &Unit) -> Vec<String> {
-    if !unit.processor.as_deref().is_some_and(has_movrel) {
+    // GFX9 indexes through a mode instead, which llc prefers to comparisons only from 9 elements on.
+    if unit.target.as_ref().is_none_or(|target| target.generation == Generation::Gfx9) {
         return Vec::new();
     }
     let divergent = likely_divergent(unit.function);
@@ -39,11 +41,6 @@ pub fn run(unit: &Unit) -> Vec<String> {
     };
     let writes: Vec<Write> = instructions.into_iter().filter_map(find).collect();
     writes.iter().map(|write| pad(unit, write)).collect()
-}
-
-/// GFX9 indexes through a mode instead, which llc prefers to comparisons only from 9 elements on.
-fn has_movrel(processor: &str) -> bool {
-    processor.starts_with("gfx") && !processor.starts_with("gfx9")
 }
 
 /// The writes whose whole result is needed. Where only single elements are read back, llc computes just those.

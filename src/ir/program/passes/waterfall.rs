@@ -66,7 +66,7 @@ fn scalar_inputs(asm: &InlineAsm) -> Option<Vec<bool>> {
             inputs.push(is_scalar_constraint(constraint));
         }
     }
-    // llc takes an asm without results to have side effects only if it says so, but it can be there for nothing else.
+    // An asm without a result is there for its effect, whether or not it says so.
     (has_result && !asm.has_side_effects).then_some(inputs)
 }
 
