@@ -1,7 +1,12 @@
 //! A drop-in `llc` for AMD GPUs.
 
 pub mod analysis;
+pub mod cli;
+pub mod driver;
 pub mod ir;
+pub mod llc;
 pub mod mir;
+pub mod output;
 pub mod passes;
+pub mod report;
 pub mod target;

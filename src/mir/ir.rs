@@ -20,12 +20,13 @@ pub struct IrIndex<'a> {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct IrFunction<'a> {
     /// The words before the name: `define`, the linkage, the calling convention and the result type.
-    prefix: &'a str,
+    pub prefix: &'a str,
     parameters: &'a str,
     /// The text after the parameters, which names the attribute group.
-    suffix: &'a str,
+    pub suffix: &'a str,
     attributes: &'a str,
-    body: &'a str,
+    /// Without the line breaks next to its braces.
+    pub body: &'a str,
 }
 
 impl<'a> IrIndex<'a> {
@@ -53,6 +54,11 @@ impl<'a> IrIndex<'a> {
 
     pub fn function(&self, name: &str) -> Option<IrFunction<'a>> {
         self.functions.get(name).copied()
+    }
+
+    /// Where a part of one of its functions starts in the text.
+    pub fn offset_of(&self, part: &'a str) -> usize {
+        part.as_ptr().addr() - self.text.as_ptr().addr()
     }
 
     /// The body of a named struct type such as `%struct.pair`.

@@ -9,4 +9,4 @@ mod release;
 pub mod sdwa;
 
 pub use processor::{Generation, SdwaSupport, Target};
-pub use release::{Defect, Release};
+pub use release::{Defect, PreloadHeader, Release};

@@ -27,6 +27,18 @@ pub enum Defect {
     SignExtensionIsNegation,
     /// `si-peephole-sdwa` folds a select only into a sole user.
     SdwaSoleUserOnly,
+    /// The size of a function counts the K of `fmamk` and `fmaak` twice. That of `madmk` and `madak` it always does.
+    FmaConstantCountedTwice,
+    /// The descriptor has a prefetch size, which leaves inline asm out.
+    PrefetchOmitsInlineAsm,
+    /// MIR has no fields for a pixel shader's input masks.
+    PixelInputsLost,
+    /// The metadata says whether a kernel uses dynamic LDS, and MIR does not.
+    DynamicLdsLost,
+    /// A frame of any size may be addressed through a base register that is shared between its objects.
+    BaseRegistersInSmallFrames,
+    /// llc answers a closed pipe with an exit status, instead of dying by SIGPIPE.
+    ClosedPipeIsIoError,
 }
 
 impl Defect {
@@ -39,9 +51,22 @@ impl Defect {
             Self::HalfConstantFormOutOfReach => 15..=17,
             Self::InregMismatch => 18..=22,
             Self::QueuePointerReused => 18..=19,
-            Self::SignExtensionIsNegation => 14..=20,
+            Self::SignExtensionIsNegation | Self::ClosedPipeIsIoError => 14..=20,
+            Self::FmaConstantCountedTwice => 14..=17,
+            Self::PrefetchOmitsInlineAsm => 21..=22,
+            Self::PixelInputsLost => 14..=16,
+            Self::DynamicLdsLost => 19..=22,
+            Self::BaseRegistersInSmallFrames => 20..=22,
         }
     }
+}
+
+/// What the 256 bytes before a kernel with preloaded arguments do on firmware that does not preload them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PreloadHeader {
+    Nops,
+    Trap,
+    Loads,
 }
 
 impl Release {
@@ -50,6 +75,16 @@ impl Release {
 
     pub fn has(self, defect: Defect) -> bool {
         defect.releases().contains(&self.0)
+    }
+
+    /// The header of a release that preloads kernel arguments, but leaves that out of MIR.
+    pub fn lost_preload_header(self) -> Option<PreloadHeader> {
+        match self.0 {
+            18 => Some(PreloadHeader::Nops),
+            19 => Some(PreloadHeader::Trap),
+            20..=21 => Some(PreloadHeader::Loads),
+            _ => None,
+        }
     }
 
     /// The code object version of a module that does not name one.

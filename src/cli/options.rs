@@ -1,0 +1,143 @@
+//! rllc's own flags.
+
+use std::ffi::OsString;
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use super::split_flag;
+use crate::{ir, passes};
+
+#[derive(Debug, thiserror::Error)]
+pub enum UsageError {
+    #[error("unknown flag --rllc-{0}; --rllc-help lists the flags")]
+    UnknownFlag(String),
+    #[error("unknown pass '{0}'; --rllc-help lists the passes")]
+    UnknownPass(String),
+    #[error("--rllc-{0} needs a value")]
+    MissingValue(String),
+    #[error("--rllc-{0} takes no value")]
+    UnexpectedValue(String),
+    #[error("--rllc-limit needs a number from 0 up, not '{0}'")]
+    BadLimit(String),
+    #[error("RLLC_FLAGS may hold only --rllc- flags, not '{0}'")]
+    NotOurs(String),
+}
+
+#[derive(Debug, Default)]
+pub struct Options {
+    pub help: bool,
+    pub strict: bool,
+    pub always_resume: bool,
+    pub limit: Option<usize>,
+    pub run_pass: Option<String>,
+    pub report: Option<PathBuf>,
+    pub save_temps: Option<PathBuf>,
+    /// `None` leaves the choice to rllc.
+    passes: Option<Vec<&'static str>>,
+    disabled: Vec<&'static str>,
+}
+
+const FLAGS: [(&str, &str); 9] = [
+    ("passes=LIST", "Run these passes: names separated by commas, all, or none"),
+    ("disable=LIST", "Do not run these passes"),
+    ("limit=N", "Apply only the first N rewrites of Machine IR"),
+    ("strict", "Fail instead of falling back to llc's output"),
+    ("report=FILE", "Write what was done and why, as JSON"),
+    ("save-temps=DIR", "Keep every command and intermediate file"),
+    ("run-pass=NAME", "Run one pass on a MIR file, and write MIR"),
+    ("always-resume", "Go through the whole transport even if nothing is rewritten"),
+    ("help", "Print this text"),
+];
+
+impl Options {
+    /// Applies the `--rllc-` flags among `words`, and returns the other words.
+    pub(super) fn take_from(&mut self, words: Vec<OsString>) -> Result<Vec<OsString>, UsageError> {
+        let mut others = Vec::new();
+        let mut words = words.into_iter();
+        while let Some(word) = words.next() {
+            let flag =
+                split_flag(&word).and_then(|(name, value)| Some((name.strip_prefix("rllc-")?.to_owned(), value)));
+            if let Some((name, value)) = flag {
+                self.set(name, value, &mut words)?;
+            } else if word == "--" {
+                others.extend([word].into_iter().chain(words.by_ref()));
+            } else {
+                others.push(word);
+            }
+        }
+        Ok(others)
+    }
+
+    fn set(
+        &mut self,
+        name: String,
+        mut attached: Option<OsString>,
+        following: &mut impl Iterator<Item = OsString>,
+    ) -> Result<(), UsageError> {
+        let mut value = || {
+            let value = attached.take().or_else(|| following.next()).filter(|value| !value.is_empty());
+            value.ok_or_else(|| UsageError::MissingValue(name.clone()))
+        };
+        let text = |value: OsString| value.display().to_string();
+        match name.as_str() {
+            "help" => self.help = true,
+            "strict" => self.strict = true,
+            "always-resume" => self.always_resume = true,
+            "report" => self.report = Some(value()?.into()),
+            "save-temps" => self.save_temps = Some(value()?.into()),
+            "run-pass" => self.run_pass = Some(text(value()?)),
+            "passes" => self.passes = Some(pass_list(&text(value()?))?),
+            "disable" => self.disabled.extend(pass_list(&text(value()?))?),
+            "limit" => {
+                let number = text(value()?);
+                self.limit = Some(number.parse().map_err(|_| UsageError::BadLimit(number))?);
+            }
+            _ => return Err(UsageError::UnknownFlag(name)),
+        }
+        attached.map_or(Ok(()), |_| Err(UsageError::UnexpectedValue(name)))
+    }
+
+    pub fn selects(&self, pass: &str) -> bool {
+        self.passes.as_ref().is_none_or(|passes| passes.contains(&pass)) && !self.disabled.contains(&pass)
+    }
+
+    /// Whether the user asked for the pass, rather than getting it by default.
+    pub fn asks_for(&self, pass: &str) -> bool {
+        self.passes.is_some() && self.selects(pass)
+    }
+
+    pub fn selects_any(&self) -> bool {
+        all_passes().any(|(name, _)| self.selects(name))
+    }
+}
+
+/// Names and summaries, in running order.
+fn all_passes() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let on_ir = ir::PASSES.iter().map(|pass| (pass.name, pass.summary));
+    on_ir.chain(passes::PASSES.iter().map(|pass| (pass.name, pass.summary)))
+}
+
+fn pass_list(list: &str) -> Result<Vec<&'static str>, UsageError> {
+    let mut passes = Vec::new();
+    for word in list.split(',').map(str::trim).filter(|&word| word != "none") {
+        let before = passes.len();
+        passes.extend(all_passes().map(|(name, _)| name).filter(|&name| word == name || word == "all"));
+        if passes.len() == before {
+            return Err(UsageError::UnknownPass(word.into()));
+        }
+    }
+    Ok(passes)
+}
+
+pub fn help() -> String {
+    let mut text = format!(
+        "rllc {}: a drop-in llc for AMD GPUs\n\nUsage: rllc [llc's arguments] [flags]\n\nFlags, also read from RLLC_FLAGS:\n",
+        env!("CARGO_PKG_VERSION")
+    );
+    FLAGS.iter().for_each(|(flag, summary)| _ = writeln!(text, "  --rllc-{flag:<17} {summary}"));
+    text += "\nPasses, in running order:\n";
+    all_passes().for_each(|(name, summary)| _ = writeln!(text, "  {name:<24} {summary}"));
+    text + "\nEnvironment:\n  \
+            RLLC_LLC                 The llc to run\n  \
+            RLLC_CACHE_DIR           Where to keep what rllc learns about an llc\n"
+}

@@ -1,0 +1,134 @@
+//! Compiles one module in memory, and decides what to do when a step fails. Touches none of the user's files.
+
+use std::thread;
+
+use super::editor::{Editor, chosen_passes};
+use super::job::{Job, Product, Run, RunError};
+use super::transport::{Failure, MirTransport, Transport};
+use super::{code_size, ir_stage, workaround};
+use crate::cli::Options;
+use crate::passes::{Pass, Unrepairable};
+use crate::report::{Report, Verdict};
+
+#[derive(Debug, thiserror::Error)]
+pub enum CompileError {
+    /// Plain llc fails too.
+    #[error(transparent)]
+    Llc(#[from] RunError),
+    #[error(transparent)]
+    Unrepairable(#[from] Unrepairable),
+    #[error("in function {function}: llc's code would be wrong, and the repair by {pass} cannot be applied: {cause}")]
+    RepairLost { function: String, pass: &'static str, cause: Failure },
+    #[error("--rllc-strict forbids falling back to llc's output: {0}")]
+    Strict(String),
+}
+
+pub fn compile(original: &Job, options: &Options, report: &mut Report) -> Result<Product, CompileError> {
+    let mut waterfall_in = Vec::new();
+    let mut workarounds = Vec::new();
+    let mut stage = ir_stage::run(original, options, &waterfall_in, report);
+    loop {
+        let mut job = Job { source: stage.source.clone(), ..original.clone() };
+        workarounds.iter().for_each(|change: &&workaround::Workaround| change.apply(&mut job.arguments));
+        report.rewrites.clone_from(&stage.rewrites);
+        match compile_machine_code(&job, options, report) {
+            Ok(mut product) => {
+                product.stderr = [stage.warnings, job.source.rename_in(&product.stderr)].concat();
+                if report.outcome != Verdict::FellBack {
+                    let is_plain = report.rewrites.is_empty() && workarounds.is_empty();
+                    report.outcome = if is_plain { Verdict::Unchanged } else { Verdict::Rewritten };
+                }
+                return Ok(product);
+            }
+            Err(CompileError::Unrepairable(error)) if !waterfall_in.contains(&error.function) => {
+                waterfall_in.push(error.function.clone());
+                let looped = ir_stage::run(original, options, &waterfall_in, report);
+                if looped.rewrites.len() == stage.rewrites.len() {
+                    return Err(error.into());
+                }
+                stage = looped;
+            }
+            Err(CompileError::Llc(error)) => {
+                let Some(change) = workaround::find(&error, &job.arguments, options) else { return Err(error.into()) };
+                report.detours.push(format!("{error}; compiled again with {change}"));
+                workarounds.push(change);
+            }
+            Err(error) => return Err(error),
+        }
+    }
+}
+
+fn compile_machine_code(job: &Job, options: &Options, report: &mut Report) -> Result<Product, CompileError> {
+    let mut plain = Plain::new(job);
+    let mut passes = chosen_passes(&job.arguments, options);
+    let (mut editor, mut result) = attempt(job, options, passes.clone(), &mut plain);
+    if let Err(failure) = &result
+        && !options.strict
+        && editor.pipeline.rewrites.iter().any(|rewrite| !rewrite.is_repair)
+    {
+        report.detours.push(format!("{failure}; compiled again with repairs only"));
+        passes.retain(|pass| pass.is_repair);
+        (editor, result) = attempt(job, options, passes, &mut plain);
+    }
+    let mut product = match result {
+        Ok(Some(product)) => product,
+        Ok(None) => plain.finish()?,
+        Err(Failure::Unrepairable(error)) => return Err(error.into()),
+        Err(cause) => {
+            let product = plain.finish()?;
+            if let Some(repair) = editor.pipeline.rewrites.drain(..).find(|rewrite| rewrite.is_repair) {
+                return Err(CompileError::RepairLost { function: repair.function, pass: repair.pass, cause });
+            } else if options.strict {
+                return Err(CompileError::Strict(cause.to_string()));
+            }
+            report.conclude(Verdict::FellBack, cause);
+            product
+        }
+    };
+    report.rewrites.extend(editor.pipeline.rewrites.into_iter().map(Into::into));
+    if options.selects(code_size::PASS) {
+        code_size::correct(job, &editor.functions, &mut product.output, report);
+    }
+    Ok(product)
+}
+
+fn attempt(
+    job: &Job,
+    options: &Options,
+    passes: Vec<&'static Pass>,
+    plain: &mut Plain,
+) -> (Editor, Result<Option<Product>, Failure>) {
+    let mut editor = Editor::new(passes, job.release, &job.arguments, options);
+    if !options.always_resume {
+        plain.start_early();
+    }
+    let result = MirTransport { always_resume: options.always_resume }.compile(job, &mut editor);
+    (editor, result)
+}
+
+/// llc's own compile of the job, which is the result wherever nothing is rewritten.
+struct Plain<'a> {
+    job: &'a Job<'a>,
+    run: Option<Run<'a>>,
+}
+
+impl<'a> Plain<'a> {
+    fn new(job: &'a Job<'a>) -> Self {
+        Self { job, run: None }
+    }
+
+    fn start(&self) -> Result<Run<'a>, RunError> {
+        self.job.start("plain", self.job.arguments.clone())
+    }
+
+    /// Where there is a second core, it runs beside the transport.
+    fn start_early(&mut self) {
+        if self.run.is_none() && thread::available_parallelism().is_ok_and(|cores| cores.get() > 1) {
+            self.run = self.start().ok();
+        }
+    }
+
+    fn finish(mut self) -> Result<Product, RunError> {
+        self.run.take().map_or_else(|| self.start(), Ok)?.finish()
+    }
+}

@@ -1,0 +1,71 @@
+//! The passes of one attempt at a compile, as a transport sees them.
+
+use crate::cli::{Arguments, Options};
+use crate::mir::Module;
+use crate::mir::ir::IrIndex;
+use crate::passes::{PASSES, Pass, Pipeline, Stage, Unrepairable};
+use crate::target::Release;
+
+const SDWA_PASS: &str = "sdwa-scalars";
+
+pub struct Editor {
+    pub pipeline: Pipeline,
+    /// In the order of the output.
+    pub functions: Vec<FunctionFacts>,
+}
+
+/// What the work on the final output needs to know of a function.
+pub struct FunctionFacts {
+    pub name: String,
+    pub processor: String,
+    pub features: String,
+    pub has_inline_asm: bool,
+}
+
+impl Editor {
+    pub fn new(passes: Vec<&'static Pass>, release: Release, arguments: &Arguments, options: &Options) -> Self {
+        let features: Vec<_> = arguments.values("mattr").map(|list| list.to_string_lossy()).collect();
+        let mut pipeline =
+            Pipeline::new(passes, release, arguments.text("mcpu").unwrap_or_default(), &features.join(","));
+        pipeline.limit = options.limit.unwrap_or(usize::MAX);
+        Self { pipeline, functions: Vec::new() }
+    }
+
+    pub fn wants(&mut self, stage: Stage, module: &mut Module) -> bool {
+        self.pipeline.wants(stage, module)
+    }
+
+    pub fn run(&mut self, stage: Stage, module: &mut Module) -> Result<(), Unrepairable> {
+        if self.functions.is_empty() {
+            self.note_functions(module);
+        }
+        self.pipeline.run(stage, module).map(drop)
+    }
+
+    pub fn has_rewritten(&self) -> bool {
+        !self.pipeline.rewrites.is_empty()
+    }
+
+    fn note_functions(&mut self, module: &Module) {
+        let ir = IrIndex::new(module.ir.as_deref().unwrap_or_default());
+        self.functions.extend(module.functions.iter().map(|function| {
+            let attribute = |key| ir.function(&function.name)?.attribute(key);
+            FunctionFacts {
+                name: function.name.clone(),
+                processor: attribute("target-cpu").unwrap_or(&self.pipeline.processor).into(),
+                features: attribute("target-features").unwrap_or(&self.pipeline.features).into(),
+                has_inline_asm: function.insts().any(|id| function[id].is_inline_asm()),
+            }
+        }));
+    }
+}
+
+/// The MIR passes that the user's flags, rllc's and llc's, leave on.
+pub fn chosen_passes(arguments: &Arguments, options: &Options) -> Vec<&'static Pass> {
+    let is_off = |pass: &Pass| {
+        let sdwa_is_off = arguments.switch("amdgpu-sdwa-peephole") == Some(false);
+        !pass.is_repair && arguments.text("O") == Some("0")
+            || pass.name == SDWA_PASS && sdwa_is_off && !options.asks_for(pass.name)
+    };
+    PASSES.iter().filter(|pass| options.selects(pass.name) && !is_off(pass)).collect()
+}

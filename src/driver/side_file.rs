@@ -1,0 +1,52 @@
+//! The files that llc writes beside its output.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::cli::Arguments;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SideFile {
+    Remarks,
+    SplitDwarf,
+    TimeTrace,
+    /// Statistics and timings, which llc appends to the file.
+    Info,
+}
+
+impl SideFile {
+    pub fn requested(arguments: &Arguments) -> impl Iterator<Item = Self> {
+        [Self::Remarks, Self::SplitDwarf, Self::TimeTrace, Self::Info].into_iter().filter(|kind| match kind {
+            Self::TimeTrace => arguments.switch("time-trace") == Some(true),
+            _ => arguments.value(kind.flag()).is_some(),
+        })
+    }
+
+    /// The flag that names the file.
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::Remarks => "pass-remarks-output",
+            Self::SplitDwarf => "split-dwarf-output",
+            Self::TimeTrace => "time-trace-file",
+            Self::Info => "info-output-file",
+        }
+    }
+
+    /// Where llc would write it, given where the output goes.
+    pub fn path(self, arguments: &Arguments, output: &Path) -> PathBuf {
+        arguments.value(self.flag()).map(PathBuf::from).unwrap_or_else(|| {
+            let mut name = OsString::from(if output == Path::new("-") { Path::new("out") } else { output });
+            name.push(".time-trace");
+            name.into()
+        })
+    }
+
+    /// Leaves the files whose parts cannot be joined to the run that ends the pipeline.
+    pub fn keep_joinable(arguments: &mut Arguments) {
+        arguments.remove(Self::SplitDwarf.flag());
+        arguments.remove("time-trace");
+        if arguments.value("pass-remarks-format").is_some_and(|format| format != "yaml") {
+            arguments.remove(Self::Remarks.flag());
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Respells what llc prints but refuses to read.
+
+use std::collections::HashMap;
+
+use crate::driver::spelling::{is_plain, quote};
+use crate::mir::{Function, Inst, Module, PhysReg};
+
+const STACK_OBJECT: &str = "%stack.";
+const BLOCK_ATTRIBUTES: [&str; 7] = [
+    "address-taken",
+    "machine-block-address-taken",
+    "ir-block-address-taken",
+    "landing-pad",
+    "inlineasm-br-indirect-target",
+    "align ",
+    "call-frame-size ",
+];
+
+pub fn loadable_text(mut module: Module) -> String {
+    let mut odd_objects = HashMap::new();
+    for function in &mut module.functions {
+        for id in function.insts().collect::<Vec<_>>() {
+            respell(&mut function[id]);
+        }
+        function.blocks_mut().iter_mut().for_each(|block| quote_block_name(&mut block.label));
+        note_odd_objects(function, &mut odd_objects);
+    }
+    let text = module.to_string();
+    if odd_objects.is_empty() { text } else { without_object_names(&text, &odd_objects) }
+}
+
+fn respell(inst: &mut Inst) {
+    // With 32 lanes llc narrows VCC, but the loader wants the register that the opcode's description names.
+    if ["V_", "S_CBRANCH_VCC", "SI_"].iter().any(|family| inst.name().starts_with(family)) {
+        let is_narrowed = |reg: Option<PhysReg>| reg.is_some_and(|reg| reg.name() == "vcc_lo");
+        for operand in inst.regs_mut().filter(|operand| operand.is_implicit() && is_narrowed(operand.physical())) {
+            operand.reg = PhysReg::new("vcc").into();
+        }
+    }
+    // Without its relaxation, an access is ordered more strictly, which is always right.
+    inst.attachments.retain(|attachment| attachment.keyword != "mmra");
+    // An access with no named source may alias anything. Its size and ordering stay.
+    for access in &mut inst.memory {
+        if let Some((before, rest)) = access.0.split_once(" custom \"")
+            && let Some((before, _preposition)) = before.rsplit_once(' ')
+        {
+            access.0 = [before, &rest[rest.find([',', ')']).unwrap_or(rest.len())..]].concat().into();
+        }
+    }
+}
+
+/// Turns `bb.1.a name (align 4)` into `bb.1 (%ir-block."a name", align 4)`.
+fn quote_block_name(label: &mut String) {
+    let Some(text) = label.strip_prefix('.') else { return };
+    let are_attributes = |(_, list): &(&str, &str)| BLOCK_ATTRIBUTES.iter().any(|word| list.starts_with(word));
+    let parts = text.strip_suffix(')').and_then(|text| text.rsplit_once(" (")).filter(are_attributes);
+    let (name, attributes) = parts.map_or((text, String::new()), |(name, list)| (name, format!(", {list}")));
+    if !is_plain(name) {
+        *label = format!(" (%ir-block.{}{attributes})", quote(name));
+    }
+}
+
+/// Collects `.name` under the number of each stack object whose name would need quotes.
+fn note_odd_objects(function: &Function, names: &mut HashMap<i64, Vec<String>>) {
+    for object in function.header.value("stack") {
+        if let Some((id, name)) = object["id"].as_i64().zip(object["name"].as_str()).filter(|(_, name)| !is_plain(name))
+        {
+            names.entry(id).or_default().push(format!(".{name}"));
+        }
+    }
+}
+
+/// Works on text, because such a name can hold anything that separates operands.
+fn without_object_names(text: &str, names: &HashMap<i64, Vec<String>>) -> String {
+    let mut parts = text.split(STACK_OBJECT);
+    let mut result = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (number, rest) = part.split_at(part.bytes().take_while(u8::is_ascii_digit).count());
+        let candidates = number.parse().ok().and_then(|id| names.get(&id)).into_iter().flatten();
+        let length = candidates.filter(|name| rest.starts_with(*name)).map(String::len).max().unwrap_or(0);
+        result.extend([STACK_OBJECT, number, &rest[length..]]);
+    }
+    result
+}

@@ -1,0 +1,135 @@
+//! The transport that stops llc at a cut, reads the MIR that it prints, and starts it again from there.
+
+use super::cuts::Cut;
+use super::{Failure, Transport, carry};
+use crate::cli::Arguments;
+use crate::driver::editor::Editor;
+use crate::driver::job::{Job, Product, RunError};
+use crate::driver::side_file::SideFile;
+use crate::mir::Module;
+use crate::output::{Output, Patch};
+use crate::passes::Stage;
+
+pub struct MirTransport {
+    /// Take every cut after the survey, and finish from the last one, even with nothing to rewrite.
+    pub always_resume: bool,
+}
+
+impl Transport for MirTransport {
+    fn compile(&self, job: &Job, editor: &mut Editor) -> Result<Option<Product>, Failure> {
+        let mut cuts = Cut::later(&job.arguments);
+        let Some(survey) = survey(job, &mut cuts) else { return Ok(None) };
+        if !cuts[0].precedes_stock_sdwa() {
+            editor.pipeline.passes.retain(|pass| !pass.guards_stock_sdwa);
+        }
+        let mut stop = repair_selection(job, editor, survey, &cuts[0])?;
+        stop.edit(editor)?;
+        for cut in &cuts[1..] {
+            if !self.always_resume && !cut.stages.iter().any(|&stage| editor.wants(stage, &mut stop.module)) {
+                break;
+            }
+            stop = match stop.advance(job, cut) {
+                // What cannot be carried may still need a repair, and that must not go unnoticed.
+                Err(_) if !self.always_resume && !editor.has_rewritten() => Stop::first(job, cut)?,
+                next => next?,
+            };
+            stop.edit(editor)?;
+        }
+        (self.always_resume || editor.has_rewritten()).then(|| stop.finish(job)).transpose()
+    }
+}
+
+/// Goes to the first cut that the user's `-start-before` has not left behind, and drops the cuts before it.
+fn survey(job: &Job, cuts: &mut Vec<Cut>) -> Option<Result<Stop, Failure>> {
+    loop {
+        match Stop::first(job, &cuts[0]) {
+            Err(Failure::Run(RunError::Failed { stderr, .. })) if stderr.contains("Cannot stop compilation") => {
+                let missed = cuts.remove(0);
+                cuts.first_mut()?.stages.splice(..0, missed.stages);
+            }
+            result => return Some(result),
+        }
+    }
+}
+
+/// Starts again from the earliest cut if the survey calls for it, or died, and comes back to the survey's cut.
+fn repair_selection(
+    job: &Job,
+    editor: &mut Editor,
+    mut survey: Result<Stop, Failure>,
+    cut: &Cut,
+) -> Result<Stop, Failure> {
+    if survey.as_mut().is_ok_and(|stop| !editor.wants(Stage::Selected, &mut stop.module)) {
+        return survey;
+    }
+    let mut early = match Stop::first(job, &Cut::selected()) {
+        Err(_) if job.arguments.value("start-before").is_some() => return survey,
+        early => early?,
+    };
+    early.edit(editor)?;
+    if editor.has_rewritten() { early.advance(job, cut) } else { survey }
+}
+
+/// A compile that rests at a cut.
+struct Stop {
+    cut: Cut,
+    module: Module,
+    /// The messages and side files so far.
+    product: Product,
+    /// What the final output must be told. Only the first cut's MIR knows, and it is asked when llc first resumes.
+    patches: Option<Vec<Patch>>,
+}
+
+impl Stop {
+    fn first(job: &Job, cut: &Cut) -> Result<Self, Failure> {
+        let product = job.start(&cut.name(), stopping_at(cut, job))?.finish()?;
+        // A compile that starts from MIR has no more state than MIR can hold.
+        Self::new(cut, product, job.source.is_mir.then(Vec::new))
+    }
+
+    fn new(cut: &Cut, mut product: Product, patches: Option<Vec<Patch>>) -> Result<Self, Failure> {
+        let module = Module::parse(&String::from_utf8_lossy(&std::mem::take(&mut product.output)))?;
+        Ok(Self { cut: cut.clone(), module, product, patches })
+    }
+
+    fn edit(&mut self, editor: &mut Editor) -> Result<(), Failure> {
+        Ok(self.cut.stages.iter().try_for_each(|&stage| editor.run(stage, &mut self.module))?)
+    }
+
+    fn advance(self, job: &Job, cut: &Cut) -> Result<Self, Failure> {
+        let (product, patches) = self.resume(job, &cut.name(), stopping_at(cut, job))?;
+        Self::new(cut, product, Some(patches))
+    }
+
+    fn finish(self, job: &Job) -> Result<Product, Failure> {
+        let (mut product, patches) = self.resume(job, "resume", job.arguments.clone())?;
+        if !patches.is_empty() {
+            let mut output = Output::parse(product.output, job.format)?;
+            output.apply(&patches)?;
+            product.output = output.into_bytes();
+        }
+        Ok(product)
+    }
+
+    fn resume(mut self, job: &Job, step: &str, mut arguments: Arguments) -> Result<(Product, Vec<Patch>), Failure> {
+        let patches = self.patches.map_or_else(|| carry::restore_state(&mut self.module, job), Ok)?;
+        let text = carry::loadable_text(self.module);
+        self.cut.start(&mut arguments);
+        arguments.inputs.clear();
+        arguments.set("x", "mir");
+        // The IR has been verified once, and MIR refers to its values by name.
+        arguments.set("disable-verify", "true");
+        arguments.remove("discard-value-names");
+        let product = job.start_with(step, arguments, Some(text.into_bytes().into()))?.finish()?;
+        Ok((self.product.followed_by(product), patches))
+    }
+}
+
+fn stopping_at(cut: &Cut, job: &Job) -> Arguments {
+    let mut arguments = job.arguments.clone();
+    cut.stop(&mut arguments);
+    SideFile::keep_joinable(&mut arguments);
+    // It leaves out fields that the repairs read.
+    arguments.remove("simplify-mir");
+    arguments
+}
