@@ -97,7 +97,8 @@ class _Rewriter:
             fused = "".join(f"%{name}.wide = fpext {t} %{name} to {wide}\n" for name in "abc")
             fused += f"%wide = call {wide} @llvm.fma({wide} %a.wide, {wide} %b.wide, {wide} %c.wide)\n"
             fused += f"%first = fptrunc {wide} %wide to {t}"
-        split = f"%product = fmul {t} %a, %b\n%second = fadd {t} %product, %c"
+        product = f"call {t} {self.maybe_flushed(t)}({t} %exact)" if _element(t) in self.flushed else f"freeze {t} %exact"
+        split = f"%exact = fmul {t} %a, %b\n%product = {product}\n%second = fadd {t} %product, %c"
         return self.helper(t, [t] * 3, f"{fused}\n{split if may_split else f'%second = freeze {t} %first'}")
 
     def minnum(self, t: str, name: str) -> str:
