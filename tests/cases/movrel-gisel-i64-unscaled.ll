@@ -8,6 +8,7 @@
 ; COUNT: 1+ ^s_lshl_b32 \w+, \w+, 1$|^s_add_[iu]32 \w+, (\w+), \1$|^s_mulk?_i32 .*, (0x)?2$|^s_cselect|^v_cndmask
 ; COUNT: 1+ ^[sv]_movrels|^s_set_gpr_idx_on|^s_cselect|^v_cndmask
 ; COUNT: 1 ^global_store_dwordx2
+; EXECUTE:
 
 define amdgpu_kernel void @k(i64 addrspace(1)* %out, <8 x i64> addrspace(1)* %in, i32 %index) {
   %table = load <8 x i64>, <8 x i64> addrspace(1)* %in

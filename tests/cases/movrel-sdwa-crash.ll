@@ -10,6 +10,7 @@
 ; COUNT: 1+ ^v_movrels|^v_cndmask
 ; COUNT: 1+ ^v_lshlrev_b32\w* v\d+, 16,|dst_sel:WORD_1
 ; COUNT: 1 _store_dword
+; EXECUTE:
 
 define amdgpu_kernel void @k(i32 addrspace(1)* %out, <16 x i32> addrspace(1)* %in, i32 %index) {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()

@@ -9,6 +9,7 @@
 ; COUNT: 1+ ^v_ashrrev_i|^v_bfe_i32|sext\(
 ; COUNT: 1+ ^v_ashrrev_i16|0xffff\b|WORD_0|^v_bfe_u32 .*, 16$
 ; COUNT: 1 ^global_store_dword
+; EXECUTE:
 
 define amdgpu_kernel void @k(i32 addrspace(1)* %out, i32 addrspace(1)* %in) {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()

@@ -10,6 +10,7 @@
 ; COUNT: 1+ ^v_ashrrev_i32|^v_bfe_i32|sext\(
 ; COUNT: 1 ^v_mul_f32
 ; COUNT: 1 ^global_store_dword
+; EXECUTE:
 
 define amdgpu_kernel void @k(float addrspace(1)* %out, i32 addrspace(1)* %in) {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()

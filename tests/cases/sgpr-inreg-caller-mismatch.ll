@@ -8,6 +8,7 @@
 ; COUNT: 0 ^s_mov(k_i|_b)32 s[0-3], 0x4d2
 ; COUNT: 1 \A(?=[\s\S]*^(?:v_xor_b32\w* v\d+|s_xor_b32 s\d+), (?:21, )?([sv]\d+)\b)[\s\S]*^[sv]_mov\w+ \1, 0x4d2$
 ; COUNT: 1 ^s_swappc_b64
+; EXECUTE:
 
 define void @callee(i32 addrspace(1)* %out, i32 inreg %value) noinline {
   %mixed = xor i32 %value, 21

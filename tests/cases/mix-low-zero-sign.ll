@@ -1,0 +1,29 @@
+; KIND: wrong-code
+; ARGS: -mtriple=amdgcn-amd-amdhsa -mcpu=gfx906
+; ARGS: -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1030
+; ARGS: -mtriple=amdgcn-amd-amdhsa -mcpu=gfx906 -global-isel
+; APPLIES: 14+
+; SEEN-ON: 17-22
+; SEEN: v_fma_mixlo_f16: the product is selected as a * b + 0, and -0 + 0 is +0.
+; WANTED: the kernel computes what its IR says.
+; EXECUTE:
+
+define amdgpu_kernel void @k(
+    half addrspace(1)* noalias %out,
+    float addrspace(1)* noalias %a.in,
+    float addrspace(1)* noalias %sign.in) {
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %a.at = getelementptr float, float addrspace(1)* %a.in, i32 %lane
+  %a = load float, float addrspace(1)* %a.at
+  %sign.at = getelementptr float, float addrspace(1)* %sign.in, i32 %lane
+  %sign = load float, float addrspace(1)* %sign.at
+  %zero = call float @llvm.copysign.f32(float 0.0, float %sign)
+  %product = fmul float %a, %zero
+  %narrow = fptrunc float %product to half
+  %out.at = getelementptr half, half addrspace(1)* %out, i32 %lane
+  store half %narrow, half addrspace(1)* %out.at
+  ret void
+}
+
+declare float @llvm.copysign.f32(float, float)
+declare i32 @llvm.amdgcn.workitem.id.x()
