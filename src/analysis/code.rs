@@ -1,6 +1,6 @@
 //! A function together with its analyses. Edits go through it, so that they stay true.
 //!
-//! No edit may change the control flow or write EXEC: those analyses are made once.
+//! Only an edit that splits a block may write EXEC.
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
@@ -9,7 +9,9 @@ use std::ops::Deref;
 
 use super::def_use::DefUse;
 use super::{Cfg, Edit, Step};
-use crate::mir::{BlockId, Bundling, Function, Inst, InstId, PhysReg, Place, RegFlags, RegOperand, Slot, VReg};
+use crate::mir::{
+    BlockId, Bundling, Function, Inst, InstId, Operand, PhysReg, Place, RegFlags, RegOperand, Slot, VReg,
+};
 use crate::target::opcodes;
 use crate::target::registers::Shape;
 
@@ -74,6 +76,11 @@ impl<'a> Code<'a> {
         Shape::of(self, operand)
     }
 
+    /// Whether the operand is one VGPR.
+    pub fn is_vgpr(&self, operand: &Operand) -> bool {
+        operand.reg().and_then(|reg| self.shape(reg)) == Some(Shape::VGPR)
+    }
+
     /// The instructions after this one in its block, debug instructions aside.
     pub fn following(&self, id: InstId) -> impl Iterator<Item = InstId> + '_ {
         successors(self.next(id), |&id| self.next(id)).filter(|&id| !self[id].is_debug())
@@ -116,6 +123,17 @@ impl<'a> Code<'a> {
             && (shape.is_vector() || self.def(reg).is_some_and(stays_in_loops))
     }
 
+    /// Whether an instruction put before this one would change an SCC that is yet to be read.
+    pub fn is_scc_live_at(&self, id: InstId) -> bool {
+        let is_scc = |operand: RegOperand| operand.physical().is_some_and(|reg| reg.name() == "scc");
+        let mut ahead = std::iter::once(id).chain(self.following(id)).map(|id| &self[id]);
+        let is_live_in = |block: BlockId| self[block].live_ins.iter().any(|reg| reg == "$scc");
+        match ahead.find(|inst| inst.regs().any(is_scc)) {
+            Some(inst) => inst.reads().any(is_scc),
+            None => self.cfg().successors(self.block_of(id)).any(is_live_in),
+        }
+    }
+
     /// Makes the edit, then removes what it has left unused.
     pub fn apply(&mut self, edit: Edit) {
         for class in edit.new_classes {
@@ -140,7 +158,12 @@ impl<'a> Code<'a> {
                     self.retire(id, &mut orphans);
                     self.function.remove(id);
                 }
-                Step::SetClass(reg, class) => self.function.set_class(reg, class),
+                Step::Split(place, block) => {
+                    self.function.split_block(place, block);
+                    (self.cfg, self.exec_writes) = Default::default();
+                }
+                Step::Loop(block) => self.function.loop_block(block),
+                Step::RenameLiveIns(renames) => self.function.rename_live_ins(&renames),
             }
         }
         self.sweep(orphans);
@@ -190,10 +213,5 @@ impl<'a> Code<'a> {
                 None => self.change_reads(reg, |read| *read = RegOperand::read(PhysReg::new("noreg"))),
             }
         }
-    }
-
-    /// For the one pass that changes where a function's arguments arrive.
-    pub fn function_mut(&mut self) -> &mut Function {
-        self.function
     }
 }

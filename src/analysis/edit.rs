@@ -1,13 +1,18 @@
 //! A whole rewrite, put together before any of it is made.
 
-use crate::mir::{Function, Inst, InstId, Place, RegClass, VReg};
+use crate::mir::{BlockId, Function, Inst, InstId, PhysReg, Place, RegClass, VReg};
 
 #[derive(Debug, Clone)]
 pub enum Step {
     Insert(Place, Inst),
     Replace(InstId, Inst),
     Remove(InstId),
-    SetClass(VReg, RegClass),
+    /// Starts a new block at the place. Instructions keep their identity.
+    Split(Place, BlockId),
+    /// Makes a block that has one successor its own successor too.
+    Loop(BlockId),
+    /// Changes the physical registers in which arguments arrive, all at once.
+    RenameLiveIns(Vec<(PhysReg, PhysReg)>),
 }
 
 /// It is only good for the function as it stands: no other edit may be applied first.
@@ -15,6 +20,7 @@ pub enum Step {
 pub struct Edit {
     /// For the report.
     pub description: String,
+    pub is_optional: bool,
     pub steps: Vec<Step>,
     pub(super) new_classes: Vec<RegClass>,
     first_new_reg: usize,
@@ -23,7 +29,13 @@ pub struct Edit {
 impl Edit {
     pub fn new(function: &Function, description: impl Into<String>) -> Self {
         let first_new_reg = function.vreg_count();
-        Self { description: description.into(), steps: Vec::new(), new_classes: Vec::new(), first_new_reg }
+        Self {
+            description: description.into(),
+            is_optional: false,
+            steps: Vec::new(),
+            new_classes: Vec::new(),
+            first_new_reg,
+        }
     }
 
     pub fn new_reg(&mut self, class: RegClass) -> VReg {
@@ -57,7 +69,8 @@ impl Edit {
         self.steps.push(Step::Remove(id));
     }
 
-    pub fn set_class(&mut self, reg: VReg, class: RegClass) {
-        self.steps.push(Step::SetClass(reg, class));
+    /// Marks an edit of a repair pass as one that llc's output would be right without.
+    pub fn optional(self) -> Self {
+        Self { is_optional: true, ..self }
     }
 }

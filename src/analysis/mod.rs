@@ -5,6 +5,7 @@ mod code;
 mod def_use;
 mod edit;
 mod idioms;
+mod pressure;
 mod uniformity;
 mod values;
 
@@ -12,5 +13,6 @@ pub use cfg::Cfg;
 pub use code::Code;
 pub use edit::{Edit, Step};
 pub use idioms::{Extraction, Placement};
+pub use pressure::Pressure;
 pub use uniformity::Uniformity;
 pub use values::Word;

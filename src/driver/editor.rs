@@ -64,8 +64,11 @@ impl Editor {
 pub fn chosen_passes(arguments: &Arguments, options: &Options) -> Vec<&'static Pass> {
     let is_off = |pass: &Pass| {
         let sdwa_is_off = arguments.switch("amdgpu-sdwa-peephole") == Some(false);
+        // The comments would show the stand-ins for inline constants.
+        let shows_encodings =
+            ["show-mc-encoding", "asm-show-inst"].iter().any(|flag| arguments.switch(flag) == Some(true));
         !pass.is_repair && arguments.text("O") == Some("0")
-            || pass.name == SDWA_PASS && sdwa_is_off && !options.asks_for(pass.name)
+            || pass.name == SDWA_PASS && (sdwa_is_off && !options.asks_for(pass.name) || shows_encodings)
     };
     PASSES.iter().filter(|pass| options.selects(pass.name) && !is_off(pass)).collect()
 }

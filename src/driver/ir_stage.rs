@@ -18,7 +18,7 @@ pub fn run(job: &Job, options: &Options, waterfall_in: &[String], report: &mut R
     if job.source.is_mir {
         return prepared;
     }
-    let optimizes = job.arguments.text("O") != Some("0");
+    let optimizes = job.arguments.text("O") != Some("0") && job.arguments.switch("global-isel") != Some(true);
     let is_chosen = |pass: &&ir::Pass| options.selects(pass.name) && (pass.is_repair || optimizes);
     let request = ir::Request {
         llc_major: job.llc.major,

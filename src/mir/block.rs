@@ -9,8 +9,12 @@ pub struct BlockId(pub u32);
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Successor {
     pub block: BlockId,
-    /// Out of 2^31.
+    /// Out of [`Self::CERTAIN`].
     pub probability: Option<u32>,
+}
+
+impl Successor {
+    pub const CERTAIN: u32 = 1 << 31;
 }
 
 #[derive(Debug, Clone)]

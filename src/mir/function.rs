@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 
 use ustr::Ustr;
 
-use super::{Block, BlockId, Header, Inst, RegClass, VReg};
+use super::{Block, BlockId, Header, Inst, Operand, PhysReg, RegClass, Successor, VReg};
 
 /// An instruction of one function. It can still be looked at after it has been removed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -168,6 +168,54 @@ impl Function {
         if !std::mem::replace(&mut node.is_removed, true) {
             let (block, previous, next) = (node.block, node.previous, node.next);
             self.link(block, previous, next);
+        }
+    }
+
+    /// A number that no block has yet. So are all that follow it.
+    pub fn unused_block_id(&self) -> BlockId {
+        BlockId(self.blocks.iter().map(|block| block.id.0 + 1).max().unwrap_or(0))
+    }
+
+    /// Moves what follows `place`, and the block's successors, into a new block that the old one falls into.
+    pub fn split_block(&mut self, place: Place, new: BlockId) {
+        let (old, slot) = self.locate(place);
+        let index = self.block_indices[&old];
+        let edge = Successor { block: new, probability: Some(Successor::CERTAIN) };
+        let successors = self.blocks[index].successors.replace(vec![edge]);
+        let end = std::mem::replace(&mut self.blocks[index].end, slot);
+        let last = self.blocks[index].last;
+        self.blocks.insert(index + 1, Block { successors, end, ..Block::new(new, "") });
+        self.block_indices = self.blocks.iter().enumerate().map(|(index, block)| (block.id, index)).collect();
+        if let Place::Before(first) = place {
+            self.link(old, self.previous(first), None);
+            self.link(new, None, Some(first));
+            self.blocks[index + 1].last = last;
+        }
+        for id in self.insts_in(new).collect::<Vec<_>>() {
+            self.nodes[id.index()].block = new;
+        }
+        for phi in self.nodes.iter_mut().filter(|node| node.inst.is_phi()) {
+            let from_old = phi.inst.operands.iter_mut().filter(|operand| **operand == Operand::Block(old));
+            from_old.for_each(|operand| *operand = Operand::Block(new));
+        }
+    }
+
+    /// Adds the edge from a block to itself, as likely as its other one.
+    pub fn loop_block(&mut self, block: BlockId) {
+        let successors = self.blocks[self.block_indices[&block]].successors.get_or_insert_default();
+        successors.insert(0, Successor { block, probability: None });
+        successors.iter_mut().for_each(|edge| edge.probability = Some(Successor::CERTAIN / 2));
+    }
+
+    /// Renames registers, from and to, in the lists of what is live into the function.
+    pub fn rename_live_ins(&mut self, renames: &[(PhysReg, PhysReg)]) {
+        let renamed = |name: &str| renames.iter().find(|(old, _)| name.strip_prefix('$') == Some(old.name()));
+        let rename = |name: &str| renamed(name).map_or_else(|| name.to_owned(), |(_, new)| format!("${new}"));
+        for live_in in self.blocks.iter_mut().take(1).flat_map(|entry| &mut entry.live_ins) {
+            *live_in = rename(live_in);
+        }
+        if let Some(list) = self.header.text_mut("liveins") {
+            *list = list.split('\'').map(rename).collect::<Vec<_>>().join("'");
         }
     }
 

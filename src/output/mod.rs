@@ -2,6 +2,7 @@
 
 mod assembly;
 mod elf;
+mod inline_constants;
 mod pal;
 mod setting;
 

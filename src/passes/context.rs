@@ -5,10 +5,10 @@ use std::ops::Deref;
 use super::{Pass, Rewrite};
 use crate::analysis::{Code, Edit};
 use crate::mir::ir::{IrFunction, IrIndex};
-use crate::mir::{Bundling, InstId, RegClass};
-use crate::target::Target;
+use crate::mir::{Bundling, InstId, Operand, Place, RegClass};
 use crate::target::registers::Shape;
 use crate::target::sdwa::Placeholders;
+use crate::target::{Target, opcodes};
 
 pub struct Context<'a> {
     pub code: Code<'a>,
@@ -35,6 +35,17 @@ impl<'a> Context<'a> {
         self.ir.function(&self.name)
     }
 
+    /// Whether GlobalISel, rather than SelectionDAG, chose the instructions.
+    pub fn is_from_global_isel(&self) -> bool {
+        self.header.text("selected").is_some_and(|value| value.trim() == "true")
+    }
+
+    /// Inserts a move into a new VGPR, and returns the operand that reads it.
+    pub fn in_vgpr(&self, edit: &mut Edit, place: Place, value: Operand) -> Operand {
+        let value = value.reg().map_or(value, |reg| reg.reread().into());
+        edit.define(place, self.class_for(Shape::VGPR), |reg| opcodes::vector_move(reg, value)).into()
+    }
+
     pub fn class_for(&self, shape: Shape) -> RegClass {
         shape.class(&self.target)
     }
@@ -59,14 +70,23 @@ impl<'a> Context<'a> {
         }
     }
 
+    pub fn is_at_limit(&self) -> bool {
+        self.rewrites.len() >= self.limit
+    }
+
+    /// Whether the named pass has changed this function.
+    pub fn has_rewrite_by(&self, pass: &str) -> bool {
+        self.rewrites.iter().rev().take_while(|it| it.function == self.name).any(|it| it.pass == pass)
+    }
+
     /// Makes and records a rewrite. Returns false, with nothing changed, once the limit on rewrites is reached.
     pub fn apply(&mut self, edit: Edit) -> bool {
-        let Some(pass) = self.pass.filter(|_| self.rewrites.len() < self.limit) else { return false };
+        let Some(pass) = self.pass.filter(|_| !self.is_at_limit()) else { return false };
         self.rewrites.push(Rewrite {
             pass: pass.name,
             function: self.name.clone(),
             description: edit.description.clone(),
-            is_repair: pass.is_repair,
+            is_repair: pass.is_repair && !edit.is_optional,
         });
         self.code.apply(edit);
         true

@@ -1,8 +1,17 @@
 //! The passes, one a file, and the table that orders them.
 
+mod agpr_remat;
 mod context;
+mod indexed_access;
+mod indexed_offset;
+mod kimm_operands;
+mod mix_operands;
+mod mix_zero_sign;
+mod movreld_tied;
 mod pipeline;
 mod sdwa_guard;
+mod sdwa_scalars;
+mod sgpr;
 
 pub use context::Context;
 pub use pipeline::{Pipeline, Rewrite, Unrepairable};
@@ -18,8 +27,7 @@ pub enum Stage {
     LateSsa,
 }
 
-/// The error says why the function cannot be compiled correctly.
-pub type Outcome = Result<(), String>;
+pub type Outcome = Result<(), Unrepairable>;
 
 #[derive(Debug)]
 pub struct Pass {
@@ -45,12 +53,43 @@ impl Pass {
     }
 }
 
-pub static PASSES: &[Pass] = &[Pass {
-    name: "sdwa-guard",
-    summary: "keeps llc's SDWA peephole from the folds that it gets wrong",
-    stage: Stage::BeforeSdwa,
-    is_repair: true,
-    guards_stock_sdwa: true,
-    screen: sdwa_guard::screen,
-    run: sdwa_guard::run,
-}];
+macro_rules! pass {
+    ($name:literal, $($module:ident)::+, $stage:ident, $kind:ident, $summary:literal) => {
+        Pass {
+            name: $name,
+            summary: $summary,
+            stage: Stage::$stage,
+            is_repair: !matches!(Kind::$kind, Kind::Optimization),
+            guards_stock_sdwa: matches!(Kind::$kind, Kind::Guard),
+            screen: $($module)::+::screen,
+            run: $($module)::+::run,
+        }
+    };
+}
+
+enum Kind {
+    Repair,
+    Guard,
+    Optimization,
+}
+
+/// In running order.
+#[rustfmt::skip]
+pub static PASSES: &[Pass] = &[
+    // What these two mend can no longer be seen after `finalize-isel` and the first folding.
+    pass!("indexed-offset", indexed_offset, Selected, Repair, "Keeps the constant offset of an indexed write"),
+    pass!("mix-zero-sign", mix_zero_sign, Selected, Repair, "Keeps the sign of a zero product in v_fma_mix"),
+    pass!("mix-operands", mix_operands, Selected, Repair, "Mends the operands that GlobalISel gives v_fma_mix"),
+    // First, because it decides which arguments are in SGPRs.
+    pass!("inreg-arguments", sgpr::inreg, BeforeSdwa, Repair, "Makes caller and callee agree on inreg registers"),
+    pass!("sgpr-constant", sgpr::constant, BeforeSdwa, Repair, "Sets an SGPR to a constant by a scalar move"),
+    pass!("sgpr-uniform", sgpr::uniform, BeforeSdwa, Repair, "Reads a VGPR into an SGPR, in a loop if lanes differ"),
+    // Before `indexed-access`, which knows only tied writes.
+    pass!("movreld-tied", movreld_tied, BeforeSdwa, Repair, "Makes an indexed write update its result's registers"),
+    pass!("indexed-access", indexed_access, BeforeSdwa, Repair, "Mends constant, unscaled and negative indices"),
+    // Last of its stage, so that it sees the code that llc's peephole will.
+    pass!("sdwa-guard", sdwa_guard, BeforeSdwa, Guard, "Keeps llc's SDWA peephole from its wrong folds"),
+    pass!("kimm-operands", kimm_operands, LateSsa, Repair, "Mends and makes madak, madmk, fmaak and fmamk"),
+    pass!("sdwa-scalars", sdwa_scalars, LateSsa, Optimization, "Uses SDWA with immediates and SGPRs"),
+    pass!("agpr-remat", agpr_remat, LateSsa, Optimization, "Makes an AGPR's value again instead of saving it"),
+];

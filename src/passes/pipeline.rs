@@ -24,6 +24,19 @@ pub struct Rewrite {
 pub struct Unrepairable {
     pub function: String,
     pub reason: String,
+    /// A flag of llc and a value for it, with which the code does not arise.
+    pub avoided_by: Option<(&'static str, &'static str)>,
+}
+
+impl Unrepairable {
+    /// The pipeline fills in the function.
+    pub fn new(reason: impl Into<String>) -> Self {
+        Self { function: String::new(), reason: reason.into(), avoided_by: None }
+    }
+
+    pub fn avoided_by(self, flag: &'static str, value: &'static str) -> Self {
+        Self { avoided_by: Some((flag, value)), ..self }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -82,7 +95,7 @@ impl Pipeline {
         for pass in passes {
             if pass.suits(&cx) {
                 cx.pass = Some(pass);
-                (pass.run)(&mut cx).map_err(|reason| Unrepairable { function: cx.name.clone(), reason })?;
+                (pass.run)(&mut cx).map_err(|error| Unrepairable { function: cx.name.clone(), ..error })?;
             }
         }
         let (name, placeholders) = (cx.name.clone(), cx.placeholders);
@@ -104,11 +117,12 @@ impl Pipeline {
     }
 
     fn context<'a>(&'a mut self, function: &'a mut Function, ir: &'a IrIndex<'a>) -> Option<Context<'a>> {
+        let target = self.target_of(&function.name, ir);
         Some(Context {
-            target: self.target_of(&function.name, ir),
+            placeholders: Placeholders::new(target.generation),
+            target,
             code: Code::new(function)?,
             ir,
-            placeholders: Placeholders::default(),
             pass: None,
             limit: self.limit,
             rewrites: &mut self.rewrites,

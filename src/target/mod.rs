@@ -1,7 +1,12 @@
 //! Facts about processors, opcodes and LLVM releases. Passes ask here instead of testing names and versions.
 
 pub mod alu;
+pub mod calls;
 pub mod constants;
+pub mod encoding;
+pub mod indexing;
+pub mod inline_asm;
+pub mod multiply_add;
 pub mod opcodes;
 mod processor;
 pub mod registers;

@@ -81,8 +81,9 @@ pub fn is_call(inst: &Inst) -> bool {
     ["SI_CALL", "SI_TCRETURN", "SI_CS_CHAIN_TC", "G_SI_CALL"].iter().any(|prefix| inst.name().starts_with(prefix))
 }
 
-pub fn is_matrix(inst: &Inst) -> bool {
-    ["V_MFMA_", "V_SMFMAC_", "V_WMMA_", "V_SWMMAC_"].iter().any(|prefix| inst.name().starts_with(prefix))
+/// Whether this is a multiply-add of mixed precision.
+pub fn is_mix(inst: &Inst) -> bool {
+    inst.name().starts_with("V_FMA_MIX") || inst.name().starts_with("V_MAD_MIX")
 }
 
 /// Whether the instruction changes EXEC other than as the structured control flow does, which is well nested.

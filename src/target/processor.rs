@@ -133,6 +133,24 @@ impl Target {
             || self.generation >= Generation::Gfx9 && self.feature("enable-flat-scratch") == Some(true)
     }
 
+    /// The most VGPRs that a wave can have and leave room for as many waves as `vgprs` does.
+    pub fn vgpr_ceiling(&self, vgprs: u32) -> u32 {
+        let halved = u32::from(!self.is_wave32());
+        let (file, granule, most_waves) = match self.generation {
+            _ if self.has_unified_accumulators() => (512, 8, 8),
+            Generation::Gfx10 if self.model < 0x30 => (1024 >> halved, 8 >> halved, 20),
+            Generation::Gfx10 | Generation::Gfx11 | Generation::Gfx12 => (1024 >> halved, 16 >> halved, 16),
+            _ => (256, 4, 10),
+        };
+        let waves = (file / vgprs.max(1).next_multiple_of(granule)).clamp(1, most_waves);
+        (file / waves / granule * granule).min(256)
+    }
+
+    /// Whether there is a vector add that has no carry.
+    pub fn has_carryless_add(&self) -> bool {
+        self.generation >= Generation::Gfx9
+    }
+
     pub fn is_wave32(&self) -> bool {
         self.generation >= Generation::Gfx10 && self.feature("wavefrontsize64") != Some(true)
     }

@@ -17,6 +17,10 @@ pub enum Defect {
     IndexOffsetDropped,
     /// GlobalISel indexes a vector of 64-bit scalars by element, where the hardware counts registers.
     WideIndexUnscaled,
+    /// GlobalISel loses the constant that is added to the index of a 64-bit element in VGPRs.
+    WideIndexOffsetDropped,
+    /// A product that is rounded to half precision has +0 added to it.
+    MixAddsPositiveZero,
     /// A 16-bit multiply-add with a constant is given VGPRs that its encoding cannot name.
     HalfConstantFormOutOfReach,
     /// The C calling convention passes `inreg` in SGPRs, and the two sides count them differently.
@@ -47,7 +51,8 @@ impl Defect {
         match self {
             Self::SecondLiteralFolded | Self::UndefinedVectorZeroed => 14..=14,
             Self::IndexOffsetDropped | Self::SdwaSoleUserOnly => 14..=18,
-            Self::WideIndexUnscaled => 14..=22,
+            Self::WideIndexUnscaled | Self::WideIndexOffsetDropped => 14..=22,
+            Self::MixAddsPositiveZero => 17..=22,
             Self::HalfConstantFormOutOfReach => 15..=17,
             Self::InregMismatch => 18..=22,
             Self::QueuePointerReused => 18..=19,
@@ -94,6 +99,11 @@ impl Release {
             18..=20 => 5,
             _ => 6,
         }
+    }
+
+    /// How many immediates follow the sources of `V_FMA_F16_gfx9_e64`.
+    pub fn half_fma_settings(self) -> usize {
+        if self.0 <= 15 { 2 } else { 3 }
     }
 
     /// Whether a callee is given a workgroup id if it may use the cluster id of the same axis.

@@ -1,5 +1,6 @@
 //! Sub-dword addressing: which part of a register an operand means, and the instructions that do the same by hand.
 
+use super::Generation;
 use super::constants::InlineConstant;
 use crate::mir::PhysReg;
 
@@ -70,10 +71,18 @@ pub struct StandIn {
 
 /// From gfx9 on an SDWA source may be an inline constant, but llc's verifier refuses one even as it prints the code.
 /// So the MIR names a stand-in, and the constant is written into the output in its place.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Placeholders(Vec<InlineConstant>);
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Placeholders {
+    /// Of the function that they are in.
+    pub generation: Generation,
+    constants: Vec<InlineConstant>,
+}
 
 impl Placeholders {
+    pub fn new(generation: Generation) -> Self {
+        Self { generation, constants: Vec::new() }
+    }
+
     fn stand_ins() -> impl Iterator<Item = StandIn> {
         STAND_IN_REGISTERS
             .into_iter()
@@ -84,26 +93,28 @@ impl Placeholders {
         STAND_IN_REGISTERS.iter().any(|(name, _)| *name == reg.name())
     }
 
-    /// Whether a piece of inline assembly may name a stand-in register, in either of its spellings.
-    pub fn are_mentioned_in(text: &str) -> bool {
-        STAND_IN_REGISTERS.iter().any(|(name, _)| text.contains(name.trim_start_matches("src_")))
+    /// Whether a piece of inline assembly may name a stand-in register, or hold data that could be taken for one.
+    pub fn may_clash_with(text: &str) -> bool {
+        let has_directive =
+            text.split('.').skip(1).any(|rest| rest.starts_with(char::is_alphabetic) || rest.contains("byte"));
+        has_directive || text.contains("_sdwa") && STAND_IN_REGISTERS.iter().any(|(name, _)| text.contains(&name[4..]))
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.constants.is_empty()
     }
 
     /// The constant's stand-in, which is taken now if need be. `None` when all are taken.
     pub fn stand_in_for(&mut self, constant: InlineConstant) -> Option<StandIn> {
-        let index = self.0.iter().position(|&known| known == constant).unwrap_or(self.0.len());
+        let index = self.constants.iter().position(|&known| known == constant).unwrap_or(self.constants.len());
         let stand_in = Self::stand_ins().nth(index)?;
-        if index == self.0.len() {
-            self.0.push(constant);
+        if index == self.constants.len() {
+            self.constants.push(constant);
         }
         Some(stand_in)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (StandIn, InlineConstant)> + '_ {
-        Self::stand_ins().zip(self.0.iter().copied())
+        Self::stand_ins().zip(self.constants.iter().copied())
     }
 }

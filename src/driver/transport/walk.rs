@@ -35,7 +35,7 @@ impl Transport for MirTransport {
             };
             stop.edit(editor)?;
         }
-        (self.always_resume || editor.has_rewritten()).then(|| stop.finish(job)).transpose()
+        (self.always_resume || editor.has_rewritten()).then(|| stop.finish(job, editor)).transpose()
     }
 }
 
@@ -101,11 +101,14 @@ impl Stop {
         Self::new(cut, product, Some(patches))
     }
 
-    fn finish(self, job: &Job) -> Result<Product, Failure> {
+    fn finish(self, job: &Job, editor: &Editor) -> Result<Product, Failure> {
         let (mut product, patches) = self.resume(job, "resume", job.arguments.clone())?;
-        if !patches.is_empty() {
+        if !patches.is_empty() || !editor.pipeline.placeholders.is_empty() {
             let mut output = Output::parse(product.output, job.format)?;
             output.apply(&patches)?;
+            for (function, placeholders) in &editor.pipeline.placeholders {
+                output.code_mut(function)?.swap_stand_ins(placeholders);
+            }
             product.output = output.into_bytes();
         }
         Ok(product)
