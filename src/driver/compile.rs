@@ -48,6 +48,10 @@ pub fn compile(original: &Job, options: &Options, report: &mut Report) -> Result
                 }
                 stage = looped;
             }
+            Err(CompileError::Llc(error)) if !stage.rewrites.is_empty() && waterfall_in.is_empty() => {
+                report.detours.push(format!("{error}; compiled again without the IR stage"));
+                stage = ir_stage::Prepared::unchanged(original);
+            }
             Err(CompileError::Llc(error)) => {
                 let Some(change) = workaround::find(&error, &job.arguments, options) else { return Err(error.into()) };
                 report.detours.push(format!("{error}; compiled again with {change}"));
@@ -75,10 +79,14 @@ fn compile_machine_code(job: &Job, options: &Options, report: &mut Report) -> Re
         Ok(None) => plain.finish()?,
         Err(Failure::Unrepairable(error)) => return Err(error.into()),
         Err(cause) => {
-            let product = plain.finish()?;
-            if let Some(repair) = editor.pipeline.rewrites.drain(..).find(|rewrite| rewrite.is_repair) {
+            let product = plain.finish();
+            if let Some(repair) = editor.pipeline.rewrites.drain(..).find(|rewrite| rewrite.is_repair)
+                && !product.as_ref().is_err_and(RunError::will_recur)
+            {
                 return Err(CompileError::RepairLost { function: repair.function, pass: repair.pass, cause });
-            } else if options.strict {
+            }
+            let product = product?;
+            if options.strict {
                 return Err(CompileError::Strict(cause.to_string()));
             }
             report.conclude(Verdict::FellBack, cause);

@@ -13,8 +13,14 @@ pub struct Prepared {
     pub warnings: Vec<u8>,
 }
 
+impl Prepared {
+    pub fn unchanged(job: &Job) -> Self {
+        Self { source: job.source.clone(), rewrites: Vec::new(), warnings: Vec::new() }
+    }
+}
+
 pub fn run(job: &Job, options: &Options, waterfall_in: &[String], report: &mut Report) -> Prepared {
-    let mut prepared = Prepared { source: job.source.clone(), rewrites: Vec::new(), warnings: Vec::new() };
+    let mut prepared = Prepared::unchanged(job);
     if job.source.is_mir {
         return prepared;
     }

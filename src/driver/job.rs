@@ -1,5 +1,6 @@
 //! One module with its flags, and the runs of llc that work on it.
 
+use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::sync::Arc;
 use std::{fs, io};
@@ -39,6 +40,14 @@ pub enum RunError {
     Io(#[from] io::Error),
     #[error("llc failed in the step '{step}' ({status}): {}", first_complaint(.stderr))]
     Failed { step: String, status: ExitStatus, stderr: String },
+}
+
+impl RunError {
+    /// Whether the input is the cause, rather than the machine or someone's signal.
+    pub fn will_recur(&self) -> bool {
+        let crashes = [libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP];
+        matches!(self, Self::Failed { status, .. } if status.signal().is_none_or(|signal| crashes.contains(&signal)))
+    }
 }
 
 fn first_complaint(stderr: &str) -> &str {

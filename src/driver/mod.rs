@@ -30,7 +30,7 @@ use crate::report::{Report, Verdict};
 use crate::target::Release;
 use compile::CompileError;
 use deliver::DeliveryError;
-use job::Job;
+use job::{Job, RunError};
 use route::PassThrough;
 use source::Source;
 use temps::Temps;
@@ -104,7 +104,7 @@ impl Call {
         let _unfinished = (!deliver::is_stdout(&output)).then(|| Unfinished::new(&output));
         let product = match compile::compile(&job, &self.options, &mut self.report) {
             Ok(product) => product,
-            Err(CompileError::Llc(error)) => return Ok(self.leave_failure_to_llc(error)),
+            Err(CompileError::Llc(error @ RunError::Failed { .. })) => return Ok(self.leave_failure_to_llc(error)),
             Err(error) => {
                 if !deliver::is_stdout(&output) {
                     cleanup::remove_output(&output);

@@ -24,6 +24,8 @@ define amdgpu_kernel void @caller(ptr addrspace(1) %out) {
 }
 
 define internal void @callee(ptr addrspace(1) %out) noinline {
+  ; A resumed caller counts VCC whether or not its callee uses it.
+  call void asm sideeffect "", "~{vcc}"()
   store i32 1, ptr addrspace(1) %out
   ret void
 }

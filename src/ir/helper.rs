@@ -1,13 +1,13 @@
 //! Starts `rllc-ir` when a module may need it.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Output, Stdio};
-use std::{env, thread};
+use std::process::{Command, ExitStatus, Output};
+use std::{env, io};
 
 use super::outline::{Outline, is_bitcode};
 use super::{LLVM_MAJOR, PASSES, Pass, WATERFALL};
+use crate::llc::process::Running;
 
 const HELPER: &str = "rllc-ir";
 
@@ -99,14 +99,8 @@ fn command(program: &Path, passes: &[&str], request: &Request, bitcode: bool) ->
     command
 }
 
-fn exchange(mut command: Command, input: &[u8]) -> io::Result<Output> {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let mut stdin = child.stdin.take().expect("stdin is piped");
-    thread::scope(|scope| {
-        // The write fails only if the helper has ended early, and its status then tells why.
-        scope.spawn(move || stdin.write_all(input));
-        child.wait_with_output()
-    })
+fn exchange(command: Command, input: &[u8]) -> io::Result<Output> {
+    Running::captured(command, Some(input.into()))?.wait()
 }
 
 fn outcome(output: Output) -> Result<Outcome, Error> {

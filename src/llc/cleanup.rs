@@ -108,7 +108,8 @@ pub struct Scratch(PathBuf);
 impl Scratch {
     pub fn new() -> io::Result<Self> {
         let mut leftovers = lock();
-        let path = tempfile::Builder::new().prefix("rllc-").tempdir()?.keep();
+        let path = tempfile::Builder::new().prefix("rllc-").tempdir();
+        let path = path.map_err(|error| io::Error::other(format!("no temporary folder can be made: {error}")))?.keep();
         leftovers.folders.push(path.clone());
         Ok(Self(path))
     }

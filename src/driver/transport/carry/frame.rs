@@ -1,4 +1,4 @@
-//! What the stack frame loses: its objects' links to unnamed `alloca`s, and the alignment of the local block.
+//! What the stack frame loses: its objects' links to unnamed `alloca`s, and its alignments.
 
 use std::collections::HashSet;
 
@@ -13,11 +13,22 @@ use crate::target::Defect;
 const SMALLEST_OFFSET_LIMIT: i64 = 2048;
 
 pub(super) fn restore(carrier: &mut Carrier) {
+    keep_frame_alignment(carrier);
     let objects = carrier.function.header.value("stack").into_vec().unwrap_or_default();
     if objects.len() > 1 {
         align_local_block(carrier, &objects);
         name_allocas(carrier);
     }
+}
+
+/// The loader makes the frame as aligned as the arguments on the stack, which would pad it.
+fn keep_frame_alignment(carrier: &mut Carrier) -> Option<()> {
+    let header = &carrier.function.header;
+    let limit = header.value("frameInfo")["maxAlignment"].as_i64()?;
+    let exceeding = header.value("fixedStack").into_iter().filter(|object| object["alignment"].as_i64() > Some(limit));
+    let ids: HashSet<i64> = exceeding.filter_map(|object| object["id"].as_i64()).collect();
+    replace_fields(carrier, "fixedStack", "alignment", |id| ids.contains(&id).then(|| limit.to_string()));
+    Some(())
 }
 
 /// A base register may reach from one object of the local block into the next. The loader forgets that there is a
@@ -29,7 +40,10 @@ fn align_local_block(carrier: &mut Carrier, objects: &[Yaml]) -> Option<()> {
     }
     let block = || objects.iter().filter(|object| !object["local-offset"].is_badvalue());
     let (first, alignment) = (block().next()?, block().filter_map(|object| object["alignment"].as_i64()).max()?);
-    replace_field(carrier, first["id"].as_i64()?, "alignment", &alignment.to_string())
+    replace_fields(carrier, "stack", "alignment", |id| {
+        (first["id"].as_i64() == Some(id)).then(|| alignment.to_string())
+    });
+    Some(())
 }
 
 /// Stack colouring needs the `alloca` of each object that has lifetime markers, and MIR finds it only by name.
@@ -42,6 +56,7 @@ fn name_allocas(carrier: &mut Carrier) {
         return;
     }
     let has_typed_pointers = carrier.body.contains("@llvm.lifetime.start.p5i8(") || carrier.body.contains(".p0i8(");
+    let name_of = |id| format!("rllc.object.{id}");
     let mut body = String::new();
     // Objects are numbered in the order of their `alloca`s.
     let mut ids = 0..;
@@ -51,14 +66,14 @@ fn name_allocas(carrier: &mut Carrier) {
             body.push_str(line);
             continue;
         };
-        let name = format!("rllc.object.{id}");
+        let name = name_of(id);
         let items = list_items(operands.trim_end());
         let space = items.iter().find(|item| item.starts_with("addrspace(")).unwrap_or(&"");
         let pointer = if has_typed_pointers { format!("{} {space}*", items[0]) } else { format!("ptr {space}") };
         body += &format!("  %{name} = alloca {operands}{value} = bitcast {pointer} %{name} to {pointer}\n");
-        replace_field(carrier, id, "name", &name);
     }
     carrier.body = body;
+    replace_fields(carrier, "stack", "name", |id| marked.contains(&id).then(|| name_of(id)));
 }
 
 /// Reads `%stack.3`, which has no name after it.
@@ -67,12 +82,16 @@ fn unnamed_object(operand: &Operand) -> Option<i64> {
     text.strip_prefix("%stack.")?.parse().ok()
 }
 
-fn replace_field(carrier: &mut Carrier, object: i64, field: &str, value: &str) -> Option<()> {
-    let text = carrier.function.header.text_mut("stack")?;
-    let entry = text.find(&format!("- {{ id: {object},"))?;
+/// Gives the fields of a list's objects the values that `new` has for their ids.
+fn replace_fields(carrier: &mut Carrier, list: &str, field: &str, new: impl Fn(i64) -> Option<String>) {
+    const ENTRY: &str = "- { id: ";
+    let Some(text) = carrier.function.header.text_mut(list) else { return };
     let key = format!(" {field}: ");
-    let start = entry + text[entry..].find(&key)? + key.len();
-    let end = start + text[start..].find(',')?;
-    text.replace_range(start..end, value);
-    Some(())
+    let replaced = |entry: &str| {
+        let value = new(entry.split_once(',')?.0.parse().ok()?)?;
+        let (before, rest) = entry.split_once(&key)?;
+        Some([before, &key, &value, &rest[rest.find(',')?..]].concat())
+    };
+    let entries: Vec<String> = text.split(ENTRY).map(|entry| replaced(entry).unwrap_or_else(|| entry.into())).collect();
+    *text = entries.join(ENTRY);
 }

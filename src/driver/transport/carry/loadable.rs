@@ -1,8 +1,8 @@
-//! Respells what llc prints but refuses to read.
+//! Respells what llc prints but refuses to read, or misreads.
 
 use std::collections::HashMap;
 
-use crate::driver::spelling::{is_plain, quote};
+use crate::driver::spelling::is_plain;
 use crate::mir::{Function, Inst, Module, PhysReg};
 
 const STACK_OBJECT: &str = "%stack.";
@@ -22,7 +22,9 @@ pub fn loadable_text(mut module: Module) -> String {
         for id in function.insts().collect::<Vec<_>>() {
             respell(&mut function[id]);
         }
-        function.blocks_mut().iter_mut().for_each(|block| quote_block_name(&mut block.label));
+        function.blocks_mut().iter_mut().for_each(|block| drop_odd_block_name(&mut block.label));
+        omit_callers_scratch_descriptor(function);
+        quote_object_names(function);
         note_odd_objects(function, &mut odd_objects);
     }
     let text = module.to_string();
@@ -39,8 +41,14 @@ fn respell(inst: &mut Inst) {
     }
     // Without its relaxation, an access is ordered more strictly, which is always right.
     inst.attachments.retain(|attachment| attachment.keyword != "mmra");
-    // An access with no named source may alias anything. Its size and ordering stay.
     for access in &mut inst.memory {
+        // A node that code generation made is printed as its address. It is only a hint.
+        while let Some((before, rest)) = access.0.split_once(" <0x")
+            && let Some(((before, _kind), (_, after))) = before.rsplit_once(", !").zip(rest.split_once('>'))
+        {
+            access.0 = [before, after].concat().into();
+        }
+        // An access with no named source may alias anything. Its size and ordering stay.
         if let Some((before, rest)) = access.0.split_once(" custom \"")
             && let Some((before, _preposition)) = before.rsplit_once(' ')
         {
@@ -49,15 +57,36 @@ fn respell(inst: &mut Inst) {
     }
 }
 
-/// Turns `bb.1.a name (align 4)` into `bb.1 (%ir-block."a name", align 4)`.
-fn quote_block_name(label: &mut String) {
-    let Some(text) = label.strip_prefix('.') else { return };
-    let are_attributes = |(_, list): &(&str, &str)| BLOCK_ATTRIBUTES.iter().any(|word| list.starts_with(word));
-    let parts = text.strip_suffix(')').and_then(|text| text.rsplit_once(" (")).filter(are_attributes);
-    let (name, attributes) = parts.map_or((text, String::new()), |(name, list)| (name, format!(", {list}")));
-    if !is_plain(name) {
-        *label = format!(" (%ir-block.{}{attributes})", quote(name));
+/// The loader would count it as user SGPRs, which PAL then reports. Unlisted, it takes its place in the calling
+/// convention all the same.
+fn omit_callers_scratch_descriptor(function: &mut Function) {
+    if let Some(info) = function.header.text_mut("machineFunctionInfo")
+        && info.contains("isEntryFunction: false")
+    {
+        *info = info.split_inclusive('\n').filter(|line| !line.contains("privateSegmentBuffer:")).collect();
     }
+}
+
+/// Turns `bb.1.a name (align 4)` into `bb.1 (align 4)`. Older releases cannot read the name even in quotes.
+fn drop_odd_block_name(label: &mut String) {
+    let Some(text) = label.strip_prefix('.') else { return };
+    let starts_attributes = |&at: &usize| BLOCK_ATTRIBUTES.iter().any(|word| text[at + 2..].starts_with(word));
+    let (name, attributes) = text.split_at(text.rfind(" (").filter(starts_attributes).unwrap_or(text.len()));
+    if !is_plain(name) {
+        *label = attributes.into();
+    }
+}
+
+/// llc does not quote a name for a comma in it, though the name stands in a YAML list.
+fn quote_object_names(function: &mut Function) {
+    const KEY: &str = ", name: ";
+    let Some(objects) = function.header.text_mut("stack") else { return };
+    let quoted = |entry: &str| {
+        let name = entry[..entry.find(" type: ")?].trim_end().strip_suffix(',')?;
+        (name.contains(',') && !name.starts_with(['\'', '"'])).then(|| format!("'{name}'{}", &entry[name.len()..]))
+    };
+    let entries: Vec<String> = objects.split(KEY).map(|entry| quoted(entry).unwrap_or_else(|| entry.into())).collect();
+    *objects = entries.join(KEY);
 }
 
 /// Collects `.name` under the number of each stack object whose name would need quotes.

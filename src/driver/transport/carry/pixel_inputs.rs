@@ -69,7 +69,8 @@ fn number(text: &str) -> Option<u32> {
 
 /// For a parameter such as `<2 x float> %center`.
 fn register_count(parameter: &str) -> Option<u32> {
-    let (length, element) = match parameter.strip_prefix('<') {
+    let points_to_vector = parameter.rfind('*') > parameter.rfind('>');
+    let (length, element) = match parameter.strip_prefix('<').filter(|_| !points_to_vector) {
         Some(vector) => vector.split_once(" x ").and_then(|(length, rest)| Some((length.parse().ok()?, rest)))?,
         None => (1, parameter),
     };
