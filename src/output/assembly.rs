@@ -48,6 +48,19 @@ impl Assembly {
         Ok(&self.lines[self.extent(function)?.code.clone()])
     }
 
+    /// What follows a function's code: its descriptor and llc's comments on it.
+    pub fn trailer(&self, function: &str) -> Result<&[String], OutputError> {
+        let extent = self.extent(function)?;
+        Ok(&self.lines[extent.code.end..extent.all.end])
+    }
+
+    /// The functions' symbols, in the order of the output.
+    pub fn symbols(&self) -> Vec<&str> {
+        let mut symbols: Vec<&str> = self.functions.keys().map(String::as_str).collect();
+        symbols.sort_by_key(|&symbol| self.functions[symbol].all.start);
+        symbols
+    }
+
     pub fn code_mut(&mut self, function: &str) -> Result<&mut [String], OutputError> {
         let code = self.extent(function)?.code.clone();
         Ok(&mut self.lines[code])

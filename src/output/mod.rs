@@ -2,9 +2,11 @@
 
 mod assembly;
 mod elf;
+pub mod flow;
 mod inline_constants;
 mod pal;
 mod setting;
+pub mod statistics;
 
 pub use assembly::{Assembly, narrow};
 pub use elf::Elf;
