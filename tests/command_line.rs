@@ -95,14 +95,19 @@ fn an_error_in_a_pipe_names_the_users_input(#[case] input: &str, #[case] place: 
 
 #[test]
 fn warnings_and_side_files_appear_as_from_one_run() {
-    let sandbox = Sandbox::new(NEEDS_REPAIR);
+    let sandbox = Sandbox::new(&format!("{NEEDS_REPAIR}define void @second() {{ ret void }}"));
+    let remarked = || {
+        Vec::from_iter(
+            sandbox.read("remarks.yaml").lines().filter(|line| line.starts_with("Function:")).map(str::to_owned),
+        )
+    };
     let line = "-mcpu=gfx900 -mattr=+no-such-feature -pass-remarks-output=remarks.yaml -time-trace in.ll";
     let stock = sandbox.stock(line);
-    let (files, remarks) = (sandbox.files(), sandbox.read("remarks.yaml").matches("--- !").count());
+    let (files, remarks) = (sandbox.files(), remarked());
     files.iter().filter(|name| *name != "in.ll").for_each(|name| std::fs::remove_file(sandbox.path(name)).unwrap());
     sandbox.rllc(line).assert().success().stderr(text(&stock.stderr));
     assert_eq!(sandbox.files(), files);
-    assert_eq!(sandbox.read("remarks.yaml").matches("--- !").count(), remarks);
+    assert_eq!(remarked(), remarks);
 }
 
 #[rstest]

@@ -129,3 +129,37 @@ fn the_prefetch_size_covers_inline_asm() {
     let file = ElfFile64::<LittleEndian>::parse(&*object).unwrap();
     assert_eq!(file.section_by_name(".rodata").unwrap().data().unwrap()[44] >> 4, 4);
 }
+
+#[test]
+fn a_repair_at_the_earliest_cut_keeps_stack_slots_shared() {
+    let sandbox = Sandbox::new(
+        r#"declare void @llvm.lifetime.start.p5i8(i64, i8 addrspace(5)*)
+declare void @llvm.lifetime.end.p5i8(i64, i8 addrspace(5)*)
+define half @mix(float %x, float %y) "denormal-fp-math-f32"="preserve-sign,preserve-sign" {
+  %product = fmul float %x, %y
+  %narrow = fptrunc float %product to half
+  ret half %narrow
+}
+define amdgpu_kernel void @k(i32 %i) {
+  %1 = alloca i8, i32 400, align 4, addrspace(5)
+  %2 = alloca i8, i32 400, align 4, addrspace(5)
+  call void @llvm.lifetime.start.p5i8(i64 400, i8 addrspace(5)* %1)
+  %from = getelementptr i8, i8 addrspace(5)* %1, i32 %i
+  %byte = load volatile i8, i8 addrspace(5)* %from
+  call void @llvm.lifetime.end.p5i8(i64 400, i8 addrspace(5)* %1)
+  call void @llvm.lifetime.start.p5i8(i64 400, i8 addrspace(5)* %2)
+  %to = getelementptr i8, i8 addrspace(5)* %2, i32 %i
+  store volatile i8 %byte, i8 addrspace(5)* %to
+  call void @llvm.lifetime.end.p5i8(i64 400, i8 addrspace(5)* %2)
+  ret void
+}"#,
+    );
+    let line = "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx906 in.ll -o -";
+    let scratch =
+        |assembly: &[u8]| text(assembly).lines().rfind(|line| line.contains("ScratchSize")).unwrap().to_owned();
+    let ours = sandbox.compile(&format!("--rllc-strict --rllc-save-temps=temps {line}"));
+    let stock = sandbox.stock(line).stdout;
+    let needs_repair = text(&stock).contains("v_fma_mixlo_f16");
+    assert_eq!(sandbox.read("temps/commands.sh").contains("-start-before=finalize-isel"), needs_repair);
+    assert_eq!(scratch(&ours), scratch(&stock));
+}

@@ -25,20 +25,13 @@ pub enum CompileError {
 
 pub fn compile(original: &Job, options: &Options, report: &mut Report) -> Result<Product, CompileError> {
     let mut waterfall_in = Vec::new();
-    let mut workarounds = Vec::new();
     let mut stage = ir_stage::run(original, options, &waterfall_in, report);
     loop {
-        let mut job = Job { source: stage.source.clone(), ..original.clone() };
-        workarounds.iter().for_each(|change: &&workaround::Workaround| change.apply(&mut job.arguments));
         report.rewrites.clone_from(&stage.rewrites);
-        match compile_machine_code(&job, options, report) {
-            Ok(mut product) => {
-                product.stderr = [stage.warnings, job.source.rename_in(&product.stderr)].concat();
-                if report.outcome != Verdict::FellBack {
-                    let is_plain = report.rewrites.is_empty() && workarounds.is_empty();
-                    report.outcome = if is_plain { Verdict::Unchanged } else { Verdict::Rewritten };
-                }
-                return Ok(product);
+        match compile_with_workarounds(Job { source: stage.source.clone(), ..original.clone() }, options, report) {
+            Ok(product) => {
+                let stderr = [stage.warnings, original.source.rename_in(&product.stderr)].concat();
+                return Ok(Product { stderr, ..product });
             }
             Err(CompileError::Unrepairable(error)) if !waterfall_in.contains(&error.function) => {
                 waterfall_in.push(error.function.clone());
@@ -52,12 +45,26 @@ pub fn compile(original: &Job, options: &Options, report: &mut Report) -> Result
                 report.detours.push(format!("{error}; compiled again without the IR stage"));
                 stage = ir_stage::Prepared::unchanged(original);
             }
-            Err(CompileError::Llc(error)) => {
-                let Some(change) = workaround::find(&error, &job.arguments, options) else { return Err(error.into()) };
-                report.detours.push(format!("{error}; compiled again with {change}"));
-                workarounds.push(change);
-            }
             Err(error) => return Err(error),
+        }
+    }
+}
+
+fn compile_with_workarounds(mut job: Job, options: &Options, report: &mut Report) -> Result<Product, CompileError> {
+    let mut is_changed = false;
+    loop {
+        match compile_machine_code(&job, options, report) {
+            Err(CompileError::Llc(error)) => {
+                let Some(change) = workaround::apply(&error, &mut job, options) else { return Err(error.into()) };
+                report.detours.push(format!("{error}; compiled again with {change}"));
+                is_changed = true;
+            }
+            Ok(product) if report.outcome != Verdict::FellBack => {
+                is_changed |= !report.rewrites.is_empty();
+                report.outcome = if is_changed { Verdict::Rewritten } else { Verdict::Unchanged };
+                return Ok(product);
+            }
+            result => return result,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The files that llc writes beside its output.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -49,4 +50,17 @@ impl SideFile {
             arguments.remove(Self::Remarks.flag());
         }
     }
+}
+
+/// Brings the YAML remarks on each function together, and keeps their order otherwise.
+pub fn group_remarks_by_function(remarks: &mut Vec<u8>) {
+    let lines: Vec<&[u8]> = remarks.split_inclusive(|&byte| byte == b'\n').collect();
+    let mut ranks = HashMap::new();
+    let mut ranked = Vec::new();
+    for remark in lines.split_inclusive(|line| line == b"...\n") {
+        let (function, next_rank) = (remark.iter().find(|line| line.starts_with(b"Function:")), ranks.len());
+        ranked.push((*ranks.entry(function).or_insert(next_rank), remark));
+    }
+    ranked.sort_by_key(|&(rank, _)| rank);
+    *remarks = ranked.into_iter().flat_map(|(_, remark)| remark.concat()).collect();
 }

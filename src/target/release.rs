@@ -41,6 +41,8 @@ pub enum Defect {
     DynamicLdsLost,
     /// A frame of any size may be addressed through a base register that is shared between its objects.
     BaseRegistersInSmallFrames,
+    /// A resumed llc prints no function before it has compiled all, which reorders its remarks.
+    ResumedRemarksReordered,
     /// llc answers a closed pipe with an exit status, instead of dying by SIGPIPE.
     ClosedPipeIsIoError,
 }
@@ -59,6 +61,7 @@ impl Defect {
             Self::SignExtensionIsNegation | Self::ClosedPipeIsIoError => 14..=20,
             Self::FmaConstantCountedTwice => 14..=17,
             Self::PrefetchOmitsInlineAsm => 21..=22,
+            Self::ResumedRemarksReordered => 14..=14,
             Self::PixelInputsLost => 14..=16,
             Self::DynamicLdsLost => 19..=22,
             Self::BaseRegistersInSmallFrames => 20..=22,

@@ -5,10 +5,11 @@ use super::{Failure, Transport, carry};
 use crate::cli::Arguments;
 use crate::driver::editor::Editor;
 use crate::driver::job::{Job, Product, RunError};
-use crate::driver::side_file::SideFile;
+use crate::driver::side_file::{SideFile, group_remarks_by_function};
 use crate::mir::Module;
 use crate::output::{Output, Patch};
 use crate::passes::Stage;
+use crate::target::Defect;
 
 pub struct MirTransport {
     /// Take every cut after the survey, and finish from the last one, even with nothing to rewrite.
@@ -116,14 +117,18 @@ impl Stop {
 
     fn resume(mut self, job: &Job, step: &str, mut arguments: Arguments) -> Result<(Product, Vec<Patch>), Failure> {
         let patches = self.patches.map_or_else(|| carry::restore_state(&mut self.module, job), Ok)?;
-        let text = carry::loadable_text(self.module);
+        let text = carry::loadable_text(self.module, !self.cut.stages.contains(&Stage::Selected));
         self.cut.start(&mut arguments);
         arguments.inputs.clear();
         arguments.set("x", "mir");
         // The IR has been verified once, and MIR refers to its values by name.
         arguments.set("disable-verify", "true");
         arguments.remove("discard-value-names");
-        let product = job.start_with(step, arguments, Some(text.into_bytes().into()))?.finish()?;
+        let mut product = job.start_with(step, arguments, Some(text.into_bytes().into()))?.finish()?;
+        if job.release.has(Defect::ResumedRemarksReordered) {
+            let remarks = product.side_files.iter_mut().filter(|(kind, _)| *kind == SideFile::Remarks);
+            remarks.for_each(|(_, contents)| group_remarks_by_function(contents));
+        }
         Ok((self.product.followed_by(product), patches))
     }
 }

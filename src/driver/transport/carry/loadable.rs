@@ -16,13 +16,18 @@ const BLOCK_ATTRIBUTES: [&str; 7] = [
     "call-frame-size ",
 ];
 
-pub fn loadable_text(mut module: Module) -> String {
+/// Before `finalize-isel`, the stack registers are stand-ins that the loader's verifier refuses.
+pub fn loadable_text(mut module: Module, is_finalized: bool) -> String {
     let mut odd_objects = HashMap::new();
     for function in &mut module.functions {
         for id in function.insts().collect::<Vec<_>>() {
             respell(&mut function[id]);
         }
         function.blocks_mut().iter_mut().for_each(|block| drop_odd_block_name(&mut block.label));
+        // At this point of the pipeline, the field does nothing but turn the verifier off.
+        if let Some(skips_verifier) = function.header.text_mut("failedISel") {
+            *skips_verifier = format!(" {}\n", !is_finalized);
+        }
         omit_callers_scratch_descriptor(function);
         quote_object_names(function);
         note_odd_objects(function, &mut odd_objects);
