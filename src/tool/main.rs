@@ -1,0 +1,24 @@
+//! `rllc-tool`: whatever is not a compile. Each subcommand is a module with its `Arguments` and a `run`.
+
+mod passes;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(name = "rllc-tool", version, about = "Shows and checks what rllc does")]
+enum Subcommand {
+    /// List the passes, in running order
+    Passes,
+}
+
+fn main() -> ExitCode {
+    let outcome: anyhow::Result<ExitCode> = match Subcommand::parse() {
+        Subcommand::Passes => passes::run(),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("rllc-tool: error: {error:#}");
+        ExitCode::from(2)
+    })
+}
