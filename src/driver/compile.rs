@@ -70,23 +70,22 @@ fn compile_with_workarounds(mut job: Job, options: &Options, report: &mut Report
 }
 
 fn compile_machine_code(job: &Job, options: &Options, report: &mut Report) -> Result<Product, CompileError> {
-    let mut plain = Plain::new(job);
     let mut passes = chosen_passes(&job.arguments, options);
-    let (mut editor, mut result) = attempt(job, options, passes.clone(), &mut plain);
+    let (mut editor, mut result) = attempt(job, options, passes.clone());
     if let Err(failure) = &result
         && !options.strict
         && editor.pipeline.rewrites.iter().any(|rewrite| !rewrite.is_repair)
     {
         report.detours.push(format!("{failure}; compiled again with repairs only"));
         passes.retain(|pass| pass.is_repair);
-        (editor, result) = attempt(job, options, passes, &mut plain);
+        (editor, result) = attempt(job, options, passes);
     }
     let mut product = match result {
         Ok(Some(product)) => product,
-        Ok(None) => plain.finish()?,
+        Ok(None) => finish_plain(job, &mut editor)?,
         Err(Failure::Unrepairable(error)) => return Err(error.into()),
         Err(cause) => {
-            let product = plain.finish();
+            let product = finish_plain(job, &mut editor);
             if let Some(repair) = editor.pipeline.rewrites.drain(..).find(|rewrite| rewrite.is_repair)
                 && !product.as_ref().is_err_and(RunError::will_recur)
             {
@@ -107,43 +106,24 @@ fn compile_machine_code(job: &Job, options: &Options, report: &mut Report) -> Re
     Ok(product)
 }
 
-fn attempt(
-    job: &Job,
+fn attempt<'a>(
+    job: &Job<'a>,
     options: &Options,
     passes: Vec<&'static Pass>,
-    plain: &mut Plain,
-) -> (Editor, Result<Option<Product>, Failure>) {
+) -> (Editor<'a>, Result<Option<Product>, Failure>) {
     let mut editor = Editor::new(passes, job.release, &job.arguments, options);
-    if !options.always_resume {
-        plain.start_early();
+    if !options.always_resume && thread::available_parallelism().is_ok_and(|cores| cores.get() > 1) {
+        editor.plain_run = start_plain(job).ok();
     }
     let result = MirTransport { always_resume: options.always_resume }.compile(job, &mut editor);
     (editor, result)
 }
 
 /// llc's own compile of the job, which is the result wherever nothing is rewritten.
-struct Plain<'a> {
-    job: &'a Job<'a>,
-    run: Option<Run<'a>>,
+fn start_plain<'a>(job: &Job<'a>) -> Result<Run<'a>, RunError> {
+    job.start("plain", job.arguments.clone())
 }
 
-impl<'a> Plain<'a> {
-    fn new(job: &'a Job<'a>) -> Self {
-        Self { job, run: None }
-    }
-
-    fn start(&self) -> Result<Run<'a>, RunError> {
-        self.job.start("plain", self.job.arguments.clone())
-    }
-
-    /// Where there is a second core, it runs beside the transport.
-    fn start_early(&mut self) {
-        if self.run.is_none() && thread::available_parallelism().is_ok_and(|cores| cores.get() > 1) {
-            self.run = self.start().ok();
-        }
-    }
-
-    fn finish(mut self) -> Result<Product, RunError> {
-        self.run.take().map_or_else(|| self.start(), Ok)?.finish()
-    }
+fn finish_plain<'a>(job: &Job<'a>, editor: &mut Editor<'a>) -> Result<Product, RunError> {
+    editor.plain_run.take().map_or_else(|| start_plain(job), Ok)?.finish()
 }

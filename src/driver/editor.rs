@@ -1,5 +1,6 @@
 //! The passes of one attempt at a compile, as a transport sees them.
 
+use super::job::Run;
 use crate::cli::{Arguments, Options};
 use crate::mir::Module;
 use crate::mir::ir::IrIndex;
@@ -8,10 +9,12 @@ use crate::target::Release;
 
 const SDWA_PASS: &str = "sdwa-scalars";
 
-pub struct Editor {
+pub struct Editor<'a> {
     pub pipeline: Pipeline,
     /// In the order of the output.
     pub functions: Vec<FunctionFacts>,
+    /// A plain compile that runs meanwhile. The first rewrite makes it useless, and ends it.
+    pub plain_run: Option<Run<'a>>,
 }
 
 /// What the work on the final output needs to know of a function.
@@ -22,13 +25,13 @@ pub struct FunctionFacts {
     pub has_inline_asm: bool,
 }
 
-impl Editor {
+impl Editor<'_> {
     pub fn new(passes: Vec<&'static Pass>, release: Release, arguments: &Arguments, options: &Options) -> Self {
         let features: Vec<_> = arguments.values("mattr").map(|list| list.to_string_lossy()).collect();
         let mut pipeline =
             Pipeline::new(passes, release, arguments.text("mcpu").unwrap_or_default(), &features.join(","));
         pipeline.limit = options.limit.unwrap_or(usize::MAX);
-        Self { pipeline, functions: Vec::new() }
+        Self { pipeline, functions: Vec::new(), plain_run: None }
     }
 
     pub fn wants(&mut self, stage: Stage, module: &mut Module) -> bool {
@@ -39,7 +42,10 @@ impl Editor {
         if self.functions.is_empty() {
             self.note_functions(module);
         }
-        self.pipeline.run(stage, module).map(drop)
+        if self.pipeline.run(stage, module)? {
+            self.plain_run = None;
+        }
+        Ok(())
     }
 
     pub fn has_rewritten(&self) -> bool {

@@ -8,6 +8,7 @@ use yaml_rust2::Yaml;
 use super::{Carrier, Reason, is_inreg, preload};
 use crate::mir::PhysReg;
 use crate::output::Setting;
+use crate::target::PreloadHeader;
 
 const POINTERS: [&str; 7] = [
     "implicitBufferPtr",
@@ -46,7 +47,10 @@ pub(super) fn restore(carrier: &mut Carrier) -> Result<(), Reason> {
         if length > 0 {
             let arguments = before_arguments..before_arguments + length;
             preload::restore(carrier, header, kernarg_pointer.ok_or(Reason::Preload)?.start, arguments)?;
-            carrier.count_register(&format!("sgpr{}", count - 1))?;
+            // Only the releases whose header loads the arguments count the unused ones.
+            if header == PreloadHeader::Loads {
+                carrier.count_register(&format!("sgpr{}", count - 1))?;
+            }
         }
     }
     Ok(())
