@@ -71,7 +71,7 @@ impl Assembly {
         let all = self.extent(function)?.all.clone();
         let mut changed = false;
         for line in &mut self.lines[all] {
-            if let Some(old) = line.trim_start().strip_prefix(words) {
+            if let Some(old) = line.trim_start().strip_prefix(words).map(str::trim_start) {
                 let new = format!("{}{value}", &line[..line.len() - old.len()]);
                 changed |= *line != new;
                 *line = new;
