@@ -114,6 +114,7 @@ impl Options {
 /// Names and summaries, in running order.
 fn all_passes() -> impl Iterator<Item = (&'static str, &'static str)> {
     let on_ir = ir::PASSES.iter().map(|pass| (pass.name, pass.summary));
+    let on_ir = on_ir.chain(ir::respell::RESPELLINGS.iter().map(|pass| (pass.name, pass.summary)));
     on_ir.chain(passes::PASSES.iter().map(|pass| (pass.name, pass.summary)))
 }
 

@@ -25,46 +25,51 @@ pub enum CompileError {
 
 pub fn compile(original: &Job, options: &Options, report: &mut Report) -> Result<Product, CompileError> {
     let mut waterfall_in = Vec::new();
+    let mut changed_flags: Vec<(&str, &str)> = Vec::new();
     let mut stage = ir_stage::run(original, options, &waterfall_in, report);
     loop {
-        report.rewrites.clone_from(&stage.rewrites);
-        match compile_with_workarounds(Job { source: stage.source.clone(), ..original.clone() }, options, report) {
-            Ok(product) => {
-                let stderr = [stage.warnings, original.source.rename_in(&product.stderr)].concat();
-                return Ok(Product { stderr, ..product });
-            }
-            Err(CompileError::Unrepairable(error)) if !waterfall_in.contains(&error.function) => {
-                waterfall_in.push(error.function.clone());
-                let looped = ir_stage::run(original, options, &waterfall_in, report);
-                if looped.rewrites.len() == stage.rewrites.len() {
-                    return Err(error.into());
-                }
-                stage = looped;
-            }
-            Err(CompileError::Llc(error)) if !stage.rewrites.is_empty() && waterfall_in.is_empty() => {
-                report.detours.push(format!("{error}; compiled again without the IR stage"));
-                stage = ir_stage::Prepared::unchanged(original);
-            }
-            Err(error) => return Err(error),
+        let mut job = Job { source: stage.source.clone(), ..original.clone() };
+        changed_flags.iter().for_each(|(flag, value)| job.arguments.set(flag, value));
+        if !stage.rewrites.is_empty() {
+            // The module may have become text, which cannot be read without its names.
+            job.arguments.remove("discard-value-names");
         }
-    }
-}
-
-fn compile_with_workarounds(mut job: Job, options: &Options, report: &mut Report) -> Result<Product, CompileError> {
-    let mut is_changed = false;
-    loop {
-        match compile_machine_code(&job, options, report) {
-            Err(CompileError::Llc(error)) => {
-                let Some(change) = workaround::apply(&error, &mut job, options) else { return Err(error.into()) };
-                report.detours.push(format!("{error}; compiled again with {change}"));
-                is_changed = true;
-            }
-            Ok(product) if report.outcome != Verdict::FellBack => {
-                is_changed |= !report.rewrites.is_empty();
-                report.outcome = if is_changed { Verdict::Rewritten } else { Verdict::Unchanged };
+        report.rewrites.clone_from(&stage.rewrites);
+        let error = match compile_machine_code(&job, options, report) {
+            Ok(mut product) => {
+                product.stderr = job.source.rename_in(&product.stderr);
+                let product = Product { stderr: stage.warnings, ..Product::default() }.followed_by(product);
+                if report.outcome != Verdict::FellBack {
+                    let is_plain = report.rewrites.is_empty() && changed_flags.is_empty();
+                    report.outcome = if is_plain { Verdict::Unchanged } else { Verdict::Rewritten };
+                }
                 return Ok(product);
             }
-            result => return result,
+            Err(error) => error,
+        };
+        if let CompileError::Unrepairable(Unrepairable { function, .. }) = &error
+            && !waterfall_in.contains(function)
+        {
+            waterfall_in.push(function.clone());
+            let looped = ir_stage::run(original, options, &waterfall_in, report);
+            if looped.rewrites.len() > stage.rewrites.len() {
+                stage = looped;
+                continue;
+            }
+        }
+        let change = match &error {
+            CompileError::Unrepairable(error) => error.avoided_by,
+            CompileError::Llc(error) => workaround::find(error, &job.arguments, options),
+            _ => None,
+        };
+        if let Some((flag, value)) = change.filter(|change| !changed_flags.contains(change)) {
+            report.detours.push(format!("{error}; compiled again with -{flag}={value}"));
+            changed_flags.push((flag, value));
+        } else if matches!(error, CompileError::Llc(_)) && stage.is_optional() {
+            report.detours.push(format!("{error}; compiled again without the IR stage"));
+            stage = ir_stage::Prepared::unchanged(original);
+        } else {
+            return Err(error);
         }
     }
 }

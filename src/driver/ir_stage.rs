@@ -2,8 +2,10 @@
 
 use super::job::Job;
 use super::source::Source;
+use super::transport::Failure;
 use crate::cli::Options;
 use crate::ir;
+use crate::mir::Module;
 use crate::report::{Report, Rewrite};
 
 /// The module that llc is to compile.
@@ -17,13 +19,54 @@ impl Prepared {
     pub fn unchanged(job: &Job) -> Self {
         Self { source: job.source.clone(), rewrites: Vec::new(), warnings: Vec::new() }
     }
+
+    /// Whether the module was changed, but only to improve its code.
+    pub fn is_optional(&self) -> bool {
+        !self.rewrites.is_empty() && !self.rewrites.iter().any(|rewrite| rewrite.repair)
+    }
+
+    fn change(&mut self, module: Vec<u8>, rewrites: Vec<ir::Rewrite>) {
+        (self.source.bytes, self.source.is_on_disk) = (module.into(), false);
+        self.rewrites.extend(rewrites.into_iter().map(|rewrite| Rewrite {
+            repair: ir::PASSES.iter().all(|pass| pass.name != rewrite.pass || pass.is_repair),
+            pass: rewrite.pass,
+            function: rewrite.function,
+            description: rewrite.description,
+        }));
+    }
 }
 
 pub fn run(job: &Job, options: &Options, waterfall_in: &[String], report: &mut Report) -> Prepared {
-    let mut prepared = Prepared::unchanged(job);
     if job.source.is_mir {
-        return prepared;
+        return Prepared::unchanged(job);
     }
+    let mut prepared = run_helper(job, options, waterfall_in, report);
+    if let Err(error) = respell(job, options, &mut prepared) {
+        report.detours.push(format!("{error}; compiled the IR as it is spelled"));
+    }
+    prepared
+}
+
+fn respell(job: &Job, options: &Options, prepared: &mut Prepared) -> Result<(), Failure> {
+    let respellings = ir::respell::screened(&prepared.source.bytes, job.release, |name| options.selects(name));
+    if respellings.is_empty() || job.arguments.value("start-before").is_some() {
+        return Ok(());
+    }
+    // Stopped before its first pass, llc prints the IR that it has read.
+    let mut arguments = job.arguments.clone();
+    arguments.set("stop-before", "pre-isel-intrinsic-lowering");
+    let printed = Job { source: prepared.source.clone(), ..job.clone() }.start("print-ir", arguments)?.finish()?;
+    let module = Module::parse(&String::from_utf8_lossy(&printed.output))?;
+    let (text, rewrites) = ir::respell::respell(&module.ir.unwrap_or_default(), &respellings);
+    if !rewrites.is_empty() {
+        prepared.warnings.extend(prepared.source.rename_in(&printed.stderr));
+        prepared.change(text.into_bytes(), rewrites);
+    }
+    Ok(())
+}
+
+fn run_helper(job: &Job, options: &Options, waterfall_in: &[String], report: &mut Report) -> Prepared {
+    let mut prepared = Prepared::unchanged(job);
     let optimizes = job.arguments.text("O") != Some("0") && job.arguments.switch("global-isel") != Some(true);
     let is_chosen = |pass: &&ir::Pass| options.selects(pass.name) && (pass.is_repair || optimizes);
     let request = ir::Request {
@@ -36,14 +79,8 @@ pub fn run(job: &Job, options: &Options, waterfall_in: &[String], report: &mut R
     match ir::run(&job.source.bytes, &request) {
         Ok(ir::Outcome::Unchanged | ir::Outcome::Unavailable) => {}
         Ok(ir::Outcome::Rewritten(rewritten)) => {
-            (prepared.source.bytes, prepared.source.is_on_disk) = (rewritten.module.into(), false);
             prepared.warnings = rewritten.warnings.iter().flat_map(|line| [line, "\n"]).collect::<String>().into();
-            prepared.rewrites.extend(rewritten.rewrites.into_iter().map(|rewrite| Rewrite {
-                repair: ir::PASSES.iter().any(|pass| pass.name == rewrite.pass && pass.is_repair),
-                pass: rewrite.pass,
-                function: rewrite.function,
-                description: rewrite.description,
-            }));
+            prepared.change(rewritten.module, rewritten.rewrites);
         }
         // If the module is at fault, llc is the one to say so.
         Err(error) => report.detours.push(format!("{error}; compiled without the IR stage")),

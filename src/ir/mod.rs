@@ -2,6 +2,7 @@
 
 mod helper;
 mod outline;
+pub mod respell;
 
 use std::ops::RangeInclusive;
 

@@ -4,32 +4,56 @@
 //! After:  `INLINEASM clobbers; %1:agpr = V_ACCVGPR_WRITE 12; use %1`
 //! Legal because in SSA form a register that is a copy of a constant, or of another register, is so everywhere.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::{Context, Outcome};
 use crate::analysis::{Edit, Word};
-use crate::mir::{Inst, InstId, Operand, Place, RegOperand, Slot, VReg};
+use crate::mir::{BlockId, Inst, InstId, Operand, PhysReg, Place, RegFlags, RegOperand, VReg};
 use crate::target::constants::{self, Type};
 use crate::target::opcodes;
 use crate::target::registers::{RegFile, Shape};
 
 pub fn screen(cx: &Context) -> bool {
-    let clobbers = clobbers(cx);
+    let clobbers = Clobbers::new(cx);
     cx.finds_any(write_directly) || cx.finds_any(|cx, id| remake(cx, id, &clobbers))
 }
 
 pub fn run(cx: &mut Context) -> Outcome {
-    let clobbers = clobbers(cx);
+    let clobbers = Clobbers::new(cx);
     cx.rewrite_each(|cx, id| remake(cx, id, &clobbers));
     cx.rewrite_each(write_directly);
     Ok(())
 }
 
-/// Where calls and inline asm take AGPRs, in order.
-fn clobbers(cx: &Context) -> Vec<Slot> {
-    let is_agpr = |operand: RegOperand| operand.physical().is_some() && is_in_agprs(cx, operand);
-    let takes_agprs = |inst: &Inst| opcodes::is_call(inst) || inst.is_inline_asm() && inst.writes().any(is_agpr);
-    cx.insts().filter(|&id| takes_agprs(&cx[id])).map(|id| cx.slot_of(id)).collect()
+/// The calls and the inline asm that take AGPRs.
+struct Clobbers {
+    /// In layout order.
+    insts: Vec<InstId>,
+    /// The headers of the loops that hold one.
+    loops: HashSet<BlockId>,
+}
+
+impl Clobbers {
+    fn new(cx: &Context) -> Self {
+        let takes_agprs =
+            |inst: &Inst| opcodes::is_call(inst) || inst.is_inline_asm() && taken_agpr(cx, inst).is_some();
+        let insts: Vec<_> = cx.insts().filter(|&id| takes_agprs(&cx[id])).collect();
+        Self { loops: insts.iter().flat_map(|&id| cx.cfg().loops_around(cx.block_of(id))).collect(), insts }
+    }
+
+    fn last_before(&self, cx: &Context, id: InstId) -> Option<InstId> {
+        self.insts[..self.insts.partition_point(|&clobber| cx.slot_of(clobber) < cx.slot_of(id))].last().copied()
+    }
+
+    /// A value that enters a loop lives through all of it.
+    fn separate(&self, cx: &Context, def: InstId, user: InstId) -> bool {
+        self.last_before(cx, def) != self.last_before(cx, user)
+            || cx.cfg().loops_left(cx.block_of(user), cx.block_of(def)).any(|header| self.loops.contains(&header))
+    }
+}
+
+fn taken_agpr(cx: &Context, inst: &Inst) -> Option<PhysReg> {
+    inst.writes().filter(|&operand| is_in_agprs(cx, operand)).find_map(RegOperand::physical)
 }
 
 fn is_in_agprs(cx: &Context, operand: RegOperand) -> bool {
@@ -37,48 +61,31 @@ fn is_in_agprs(cx: &Context, operand: RegOperand) -> bool {
 }
 
 /// Gives the user a fresh copy of each of its AGPR operands that had to outlive a clobber. Later users share it.
-fn remake(cx: &Context, user: InstId, clobbers: &[Slot]) -> Option<Edit> {
-    if clobbers.is_empty() || cx[user].is_phi() || opcodes::is_terminator(&cx[user]) {
+fn remake(cx: &Context, user: InstId, clobbers: &Clobbers) -> Option<Edit> {
+    if clobbers.insts.is_empty() || cx[user].is_phi() || opcodes::is_terminator(&cx[user]) {
         return None;
     }
-    let clobbers_before = |id: InstId| clobbers.partition_point(|&clobber| clobber < cx.slot_of(id));
+    let clobber = clobbers.last_before(cx, user);
+    let shares = |&other: &InstId| {
+        cx.block_of(other) == cx.block_of(user)
+            && cx.slot_of(other) >= cx.slot_of(user)
+            && clobbers.last_before(cx, other) == clobber
+            && cx.keeps_lanes(Place::Before(user), Place::Before(other))
+    };
     let mut edit = Edit::new(cx, format!("made an AGPR value again for {}", cx[user].opcode));
-    let mut changed: HashMap<InstId, Inst> = HashMap::new();
-    let mut seen = Vec::new();
-    for reg in cx[user].reads().filter_map(RegOperand::vreg) {
-        let whole = RegOperand::read(reg);
-        let Some(def) = cx.def(reg).filter(|_| is_in_agprs(cx, whole) && !seen.contains(&reg)) else { continue };
-        seen.push(reg);
-        // A value that enters a loop lives through all of it.
-        let last_clobber = clobbers.last().copied().unwrap_or_default();
-        let loops_over_clobber = || {
-            let entered = cx.cfg().loops_left(cx.block_of(user), cx.block_of(def)).last();
-            let is_clobber =
-                |id: &InstId| cx.slot_of(*id) <= last_clobber && clobbers.binary_search(&cx.slot_of(*id)).is_ok();
-            let blocks = cx.blocks().iter().filter(|block| entered.is_some_and(|it| cx.cfg().is_in_loop(block.id, it)));
-            blocks.flat_map(|block| cx.insts_in(block.id)).any(|id| is_clobber(&id) && id != user)
-        };
-        let Some(words) = remakeable(cx, whole, def, user) else { continue };
-        if clobbers_before(def) == clobbers_before(user) && !loops_over_clobber() {
-            continue;
-        }
+    let mut changed: BTreeMap<InstId, Inst> = BTreeMap::new();
+    for reg in cx[user].reads().filter_map(RegOperand::vreg).collect::<BTreeSet<_>>() {
+        let def = cx.def(reg).filter(|&def| is_in_agprs(cx, RegOperand::read(reg)) && clobbers.separate(cx, def, user));
+        let Some(words) = def.and_then(|def| remakeable(cx, RegOperand::read(reg), def, user)) else { continue };
         let fresh = edit.new_reg(cx.class(reg)?);
-        let definition = build(cx, &mut edit, Place::Before(user), fresh, &words);
+        let after = clobber.and_then(|clobber| taken_agpr(cx, &cx[clobber]));
+        let definition = build(cx, &mut edit, Place::Before(user), fresh, &words, after);
         edit.insert(Place::Before(user), definition);
-        let is_next = |&other: &InstId| {
-            other == user
-                || cx.block_of(other) == cx.block_of(user)
-                    && cx.slot_of(other) > cx.slot_of(user)
-                    && clobbers_before(other) == clobbers_before(user)
-                    && cx.keeps_lanes(Place::Before(user), Place::Before(other))
-        };
-        for other in cx.users(reg).into_iter().filter(is_next) {
+        for other in cx.users(reg).into_iter().filter(shares) {
             let inst = changed.entry(other).or_insert_with(|| cx[other].clone());
             *inst = inst.reading_instead(reg, fresh);
         }
     }
-    let mut changed: Vec<_> = changed.into_iter().collect();
-    changed.sort_by_key(|&(id, _)| id);
     changed.into_iter().for_each(|(id, inst)| edit.replace(id, inst));
     (!edit.steps.is_empty()).then_some(edit)
 }
@@ -102,20 +109,23 @@ fn remakeable(cx: &Context, value: RegOperand, def: InstId, user: InstId) -> Opt
 /// Skips the VGPRs on the way of inline constants into AGPRs.
 fn write_directly(cx: &Context, id: InstId) -> Option<Edit> {
     let (result, source) = (cx[id].result()?, opcodes::moved_value(&cx[id])?.reg()?);
-    let is_from_vgprs = cx.shape(source)?.file == RegFile::Vgpr && cx.use_count(source.vreg()?) == 1;
-    if !is_from_vgprs || !is_in_agprs(cx, RegOperand::read(result)) {
+    // From an SGPR they would go through a VGPR too.
+    let saves_moves =
+        |file| file == RegFile::Sgpr || file == RegFile::Vgpr && source.vreg().is_some_and(|it| cx.use_count(it) == 1);
+    if !is_in_agprs(cx, RegOperand::read(result)) || !saves_moves(cx.shape(source)?.file) {
         return None;
     }
     let is_inline =
         |word: &Word| word.constant().is_some_and(|value| constants::is_inline(&cx.target, Type::I32, value));
     let words = cx.origins(source).filter(|words| words.iter().all(is_inline))?;
     let mut edit = Edit::new(cx, "wrote inline constants straight into AGPRs");
-    let definition = build(cx, &mut edit, Place::Before(id), result, &words);
+    let definition = build(cx, &mut edit, Place::Before(id), result, &words, None);
     Some(edit.replacing(id, definition))
 }
 
 /// Inserts what leads up to the definition of `result`, and returns that.
-fn build(cx: &Context, edit: &mut Edit, place: Place, result: VReg, words: &[Word]) -> Inst {
+/// The writes pretend to read `after`, so that the scheduler does not lift them over what clobbers it.
+fn build(cx: &Context, edit: &mut Edit, place: Place, result: VReg, words: &[Word], after: Option<PhysReg>) -> Inst {
     // One VGPR serves all the words that have the same literal.
     let mut staged: HashMap<Operand, Operand> = HashMap::new();
     let mut write = |edit: &mut Edit, agpr: VReg, word: &Word| {
@@ -131,6 +141,7 @@ fn build(cx: &Context, edit: &mut Edit, place: Place, result: VReg, words: &[Wor
             Word::Symbol(symbol) => stage(symbol.clone()),
         };
         opcodes::vector(agpr, "V_ACCVGPR_WRITE_B32_e64", [source])
+            .with_all(after.map(|it| RegOperand::implicit(it.name()).with(RegFlags::UNDEF)))
     };
     if let [word] = words {
         return write(edit, result, word);

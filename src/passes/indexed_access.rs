@@ -92,7 +92,7 @@ fn correct_index(cx: &Context, id: InstId, mut access: Access) -> Option<Edit> {
 fn add(cx: &Context, edit: &mut Edit, id: InstId, index: Operand, offset: u32) -> VReg {
     let (place, class, scc) = (Place::Before(id), cx.class_for(Shape::SGPR), RegOperand::implicit("scc"));
     let save = |it| Inst::defining(it, "S_CSELECT_B32").with_all([1, 0]).with(scc);
-    let saved = cx.is_scc_live_at(id).then(|| edit.define(place, class, save));
+    let saved = cx.is_live_at("scc", id).then(|| edit.define(place, class, save));
     let add = |it| Inst::defining(it, "S_ADD_I32").with(index).with(i64::from(offset)).with(opcodes::clobber("scc"));
     let sum = edit.define(place, class, add);
     if let Some(saved) = saved {

@@ -36,13 +36,19 @@ fn find(cx: &Context, id: InstId) -> Option<Edit> {
     }
     let mut edit = Edit::new(cx, format!("added the offset {offset} to the index of an indexed write"));
     let sum = edit.new_reg(cx.class_for(Shape::VGPR));
+    let terms = [(*offset).into(), index.clone()];
     let add = if cx.target.has_carryless_add() {
-        Inst::defining(sum, "V_ADD_U32_e64")
-    } else {
+        Inst::defining(sum, "V_ADD_U32_e32").with_all(terms)
+    } else if cx.is_live_at("vcc", id) {
         let carry = edit.new_reg(cx.class_for(Shape { file: RegFile::Sgpr, words: 2 }));
-        Inst::defining(sum, "V_ADD_CO_U32_e64").with(RegOperand::write(carry).with(RegFlags::DEAD))
+        Inst::defining(sum, "V_ADD_CO_U32_e64")
+            .with(RegOperand::write(carry).with(RegFlags::DEAD))
+            .with_all(terms)
+            .with(0)
+    } else {
+        Inst::defining(sum, "V_ADD_CO_U32_e32").with_all(terms).with(opcodes::clobber("vcc"))
     };
-    edit.insert(Place::Before(id), add.with(*offset).with(index.clone()).with(0).with(RegOperand::implicit("exec")));
+    edit.insert(Place::Before(id), add.with(RegOperand::implicit("exec")));
     let mut write = cx[id].clone();
     write.operands[2..4].clone_from_slice(&[sum.into(), Operand::Imm(0)]);
     Some(edit.replacing(id, write))

@@ -8,6 +8,7 @@ mod kimm_operands;
 mod mix_operands;
 mod mix_zero_sign;
 mod movreld_tied;
+mod packed_constants;
 mod pipeline;
 mod sdwa_guard;
 mod sdwa_scalars;
@@ -90,6 +91,7 @@ pub static PASSES: &[Pass] = &[
     // Last of its stage, so that it sees the code that llc's peephole will.
     pass!("sdwa-guard", sdwa_guard, BeforeSdwa, Guard, "Keeps llc's SDWA peephole from its wrong folds"),
     pass!("kimm-operands", kimm_operands, LateSsa, Repair, "Mends and makes madak, madmk, fmaak and fmamk"),
+    pass!("packed-constants", packed_constants, LateSsa, Repair, "Mends a packed constant that would be misread"),
     pass!("sdwa-scalars", sdwa_scalars, LateSsa, Optimization, "Uses SDWA with immediates and SGPRs"),
     pass!("agpr-remat", agpr_remat, LateSsa, Optimization, "Makes an AGPR's value again instead of saving it"),
 ];

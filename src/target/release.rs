@@ -21,6 +21,16 @@ pub enum Defect {
     WideIndexOffsetDropped,
     /// A product that is rounded to half precision has +0 added to it.
     MixAddsPositiveZero,
+    /// A vector index of fewer than 32 bits is sign-extended.
+    NarrowIndexSignExtended,
+    /// A write to a short vector of bytes at a dynamic index changes the next byte too.
+    ByteInsertClobbersNext,
+    /// `+0 - x` is selected as the negation of `x`.
+    SubtractionFromZeroNegates,
+    /// A pair of halves whose high one is -0 is selected as a zero extension.
+    PackedNegativeZeroDropped,
+    /// A packed operand is encoded as an inline constant if its low half is one.
+    PackedLiteralTakenAsInline,
     /// A 16-bit multiply-add with a constant is given VGPRs that its encoding cannot name.
     HalfConstantFormOutOfReach,
     /// The C calling convention passes `inreg` in SGPRs, and the two sides count them differently.
@@ -54,7 +64,10 @@ impl Defect {
             Self::SecondLiteralFolded | Self::UndefinedVectorZeroed => 14..=14,
             Self::IndexOffsetDropped | Self::SdwaSoleUserOnly => 14..=18,
             Self::WideIndexUnscaled | Self::WideIndexOffsetDropped => 14..=22,
-            Self::MixAddsPositiveZero => 17..=22,
+            Self::NarrowIndexSignExtended | Self::ByteInsertClobbersNext => 14..=15,
+            Self::PackedNegativeZeroDropped => 14..=22,
+            Self::PackedLiteralTakenAsInline => 14..=17,
+            Self::MixAddsPositiveZero | Self::SubtractionFromZeroNegates => 17..=22,
             Self::HalfConstantFormOutOfReach => 15..=17,
             Self::InregMismatch => 18..=22,
             Self::QueuePointerReused => 18..=19,

@@ -23,7 +23,12 @@ enum Type {
 
 #[derive(Clone, Copy)]
 enum Value {
-    Integer { bits: u64, value: i64 },
+    Integer {
+        bits: u64,
+        value: i64,
+    },
+    /// A constant that is not one integer, and has a zero in it.
+    WithZero,
     OtherConstant,
     Variable,
 }
@@ -143,7 +148,13 @@ impl Reader {
 
     fn constant(&mut self, record: &[u64], ty: &mut Type) -> Option<()> {
         const SET_TYPE: u64 = 1;
+        const NULL: u64 = 2;
         const INTEGER: u64 = 4;
+        const FLOAT: u64 = 6;
+        const AGGREGATE: u64 = 7;
+        const DATA: u64 = 22;
+        self.outline.has_negative_half_zero |=
+            matches!(record, [FLOAT | DATA, values @ ..] if values.contains(&0x8000));
         match (record, *ty) {
             (&[SET_TYPE, id], _) => *ty = self.ty(id)?,
             (&[INTEGER, sign_last], Type::Integer { bits }) => {
@@ -151,6 +162,8 @@ impl Reader {
                 self.values
                     .push(Value::Integer { bits, value: if sign_last & 1 == 0 { magnitude } else { -magnitude } });
             }
+            ([NULL | AGGREGATE, ..], Type::Other) => self.values.push(Value::WithZero),
+            ([DATA, values @ ..], _) if values.contains(&0) => self.values.push(Value::WithZero),
             _ => self.values.push(Value::OtherConstant),
         }
         Some(())
@@ -168,11 +181,10 @@ impl Reader {
         /// block count, ret, br, switch, unreachable, two debug locations, fence, two stores, bundle, debug records
         const NO_VALUE: [u64; 17] = [1, 10, 11, 12, 15, 33, 35, 36, 44, 45, 55, 61, 62, 63, 64, 65, 66];
         let (code, fields) = record.split_first()?;
-        let is_dynamic = |index: &[u64]| Some(matches!(self.typed_operand(index)?.0, Value::Variable));
         match *code {
             BINARY => self.binary(fields)?,
-            EXTRACT_ELEMENT => self.has_indexed_read |= is_dynamic(self.typed_operand(fields)?.1)?,
-            INSERT_ELEMENT => self.has_indexed_write |= is_dynamic(self.typed_operand(fields)?.1.get(1..)?)?,
+            EXTRACT_ELEMENT => self.has_indexed_read |= self.index(self.typed_operand(fields)?.1)?,
+            INSERT_ELEMENT => self.has_indexed_write |= self.index(self.typed_operand(fields)?.1.get(1..)?)?,
             CALL if self.call_returns_value(fields)? => {}
             code if code == CALL || NO_VALUE.contains(&code) => return Some(()),
             code if OTHER_VALUES.contains(&code) => {}
@@ -182,8 +194,18 @@ impl Reader {
         Some(())
     }
 
+    /// Says whether the index is dynamic. The width of such a one is not known here.
+    fn index(&mut self, fields: &[u64]) -> Option<bool> {
+        let (index, _) = self.typed_operand(fields)?;
+        self.outline.has_narrow_index |= matches!(index, Value::Variable | Value::Integer { bits: ..32, .. });
+        Some(matches!(index, Value::Variable))
+    }
+
     fn binary(&mut self, fields: &[u64]) -> Option<()> {
-        let (left, &[right, opcode, ..]) = self.typed_operand(fields)? else { return None };
+        const NO_SIGNED_ZEROS: u64 = 1 << 3;
+        let (left, &[right, opcode, ref flags @ ..]) = self.typed_operand(fields)? else { return None };
+        let minds_sign = flags.first().is_none_or(|flags| flags & NO_SIGNED_ZEROS == 0);
+        self.outline.subtracts_from_zero |= opcode == 1 && minds_sign && matches!(left, Value::WithZero);
         let operator = match opcode {
             0 => Operator::Add,
             1 => Operator::Sub,

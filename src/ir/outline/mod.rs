@@ -19,6 +19,12 @@ pub struct Outline {
     pub indexed_reads: BTreeSet<u64>,
     /// The same for `insertelement`.
     pub indexed_writes: BTreeSet<u64>,
+    /// Whether a vector index has fewer than 32 bits.
+    pub has_narrow_index: bool,
+    /// Whether an `fsub` starts from a constant that has a +0 in it.
+    pub subtracts_from_zero: bool,
+    /// Whether a half-precision constant is -0.
+    pub has_negative_half_zero: bool,
     /// The scalar operations that have a constant operand, with their width and the constant.
     pub with_constant: BTreeSet<(Operator, u64, i64)>,
 }

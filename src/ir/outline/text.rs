@@ -11,6 +11,10 @@ pub fn outline(module: &[u8]) -> Option<Outline> {
         indexed_reads: indexed_lengths(module, "extractelement", 1)?,
         indexed_writes: indexed_lengths(module, "insertelement", 2)?,
         with_constant: operations_with_constant(module),
+        has_narrow_index: has_narrow_index(module, "extractelement", 1) || has_narrow_index(module, "insertelement", 2),
+        subtracts_from_zero: after_each(module, "fsub").any(starts_from_zero),
+        has_negative_half_zero: after_each(module, "half")
+            .any(|mut constant| constant.next().is_some_and(is_negative_zero)),
         ..Outline::default()
     })
 }
@@ -20,6 +24,29 @@ fn indexed_lengths(module: &[u8], keyword: &str, index_position: usize) -> Optio
     let is_dynamic =
         |operands: &Tokens| operands.clone().skip_operands(index_position).nth(1).is_some_and(|index| index[0] == b'%');
     after_each(module, keyword).filter(is_dynamic).map(|mut operands| number(operands.nth(1)?)).collect()
+}
+
+fn has_narrow_index(module: &[u8], keyword: &str, index_position: usize) -> bool {
+    let is_wide = |ty: &[u8]| ty.strip_prefix(b"i").and_then(number::<u64>).is_some_and(|bits| bits >= 32);
+    after_each(module, keyword).any(|operands| !operands.skip_operands(index_position).next().is_some_and(is_wide))
+}
+
+fn starts_from_zero(operands: Tokens) -> bool {
+    let length = operands.0.len() - operands.clone().skip_operands(1).0.len();
+    let mut first = Tokens(&operands.0[..length]);
+    !first.clone().any(|flag| matches!(flag, b"nsz" | b"fast"))
+        && first.any(|token| token == b"zeroinitializer" || is_zero(token))
+}
+
+/// A decimal's exponent is a token of its own if it has a `+`.
+fn is_zero(token: &[u8]) -> bool {
+    let digits = [&b"0xH"[..], b"0xR", b"0x"].iter().find_map(|prefix| token.strip_prefix(*prefix));
+    let mantissa = || token.split(|byte| byte.eq_ignore_ascii_case(&b'e')).next().filter(|it| it.contains(&b'.'));
+    digits.or_else(mantissa).is_some_and(|digits| digits.iter().all(|digit| b"0.".contains(digit)))
+}
+
+fn is_negative_zero(token: &[u8]) -> bool {
+    matches!(token, b"0xH8000" | b"0x8000000000000000") || token.strip_prefix(b"-").is_some_and(is_zero)
 }
 
 fn operations_with_constant(module: &[u8]) -> BTreeSet<(Operator, u64, i64)> {

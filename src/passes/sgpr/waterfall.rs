@@ -31,7 +31,7 @@ fn obstacle(cx: &Context, user: InstId) -> Option<&'static str> {
     let is_scalar = |operand: RegOperand| cx.shape(operand).is_none_or(|shape| !shape.is_vector());
     if inst.is_inline_asm() {
         let has_effects = inline_asm::has_effects(inst) || inst.writes().filter_map(RegOperand::physical).any(is_exec);
-        let keeps_scc = cx.is_scc_live_at(user) || cx.next(user).is_some_and(|next| cx.is_scc_live_at(next));
+        let keeps_scc = cx.is_live_at("scc", user) || cx.next(user).is_some_and(|next| cx.is_live_at("scc", next));
         [
             (has_effects, "the statement has side effects, so it cannot be repeated"),
             (inline_asm::outputs(inst).any(is_scalar), "the statement has a scalar result"),

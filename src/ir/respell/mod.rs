@@ -1,0 +1,197 @@
+//! Repairs that have to come before instruction selection, on releases that `rllc-ir` cannot serve.
+//!
+//! They work on the IR as the llc in use prints it, one instruction a line, and only put new instructions in front of
+//! an operand. What they leave means the same, but no longer has the shape that llc selects wrongly.
+
+mod constants;
+mod indices;
+
+use super::Rewrite;
+use super::outline::Outline;
+use crate::mir::ir::{global_name, list_items};
+use crate::target::{Defect, Release};
+
+#[derive(Debug)]
+pub struct Respelling {
+    pub name: &'static str,
+    pub summary: &'static str,
+    defect: Defect,
+    may_apply: fn(&Outline) -> bool,
+    /// Changes the instruction, and says what it did.
+    apply: fn(&mut Instruction, &mut Writer) -> Option<&'static str>,
+}
+
+pub static RESPELLINGS: &[Respelling] = &[
+    Respelling {
+        name: "ir-narrow-index",
+        summary: "Zero-extends a narrow vector index",
+        defect: Defect::NarrowIndexSignExtended,
+        may_apply: |outline| outline.has_narrow_index,
+        apply: indices::widen_index,
+    },
+    Respelling {
+        name: "ir-byte-insert",
+        summary: "Widens a short vector of bytes for a write at a dynamic index",
+        defect: Defect::ByteInsertClobbersNext,
+        may_apply: |outline| outline.indexed_writes.range(..=indices::LONGEST_PACKED_BYTES).next().is_some(),
+        apply: indices::widen_bytes,
+    },
+    Respelling {
+        name: "ir-zero-minuend",
+        summary: "Keeps 0 - x from being taken for -x",
+        defect: Defect::SubtractionFromZeroNegates,
+        may_apply: |outline| outline.subtracts_from_zero,
+        apply: constants::hide_zero_minuend,
+    },
+    Respelling {
+        name: "ir-negative-zero",
+        summary: "Keeps a half-precision -0 in a vector from being taken for +0",
+        defect: Defect::PackedNegativeZeroDropped,
+        may_apply: |outline| outline.has_negative_half_zero,
+        apply: constants::hide_negative_zero,
+    },
+];
+
+/// Those of `chosen` that this release needs and that a quick look at the module, text or bitcode, does not rule out.
+pub fn screened(module: &[u8], release: Release, chosen: impl Fn(&str) -> bool) -> Vec<&'static Respelling> {
+    let outline = Outline::of(module);
+    let is_needed =
+        |it: &&Respelling| chosen(it.name) && release.has(it.defect) && outline.as_ref().is_none_or(it.may_apply);
+    RESPELLINGS.iter().filter(is_needed).collect()
+}
+
+/// The new text and what was changed, which may be nothing.
+pub fn respell(ir: &str, respellings: &[&'static Respelling]) -> (String, Vec<Rewrite>) {
+    let mut writer = Writer { text: String::with_capacity(ir.len()), ..Writer::default() };
+    // A lane read without a token would not verify there.
+    writer.can_read_lanes = !ir.contains("@llvm.experimental.convergence.");
+    writer.prefix = (0..).map(|number| format!("%rllc{number}.")).find(|it| !ir.contains(it)).unwrap_or_default();
+    let (mut rewrites, mut function) = (Vec::new(), String::new());
+    for line in ir.lines() {
+        if line.starts_with("define ") {
+            function = line.find(" @").and_then(|at| global_name(&line[at + 1..])).unwrap_or_default().0;
+        }
+        let made_before = rewrites.len();
+        if let Some(mut instruction) = Instruction::read(line) {
+            for respelling in respellings {
+                let description = (respelling.apply)(&mut instruction, &mut writer).map(str::to_owned);
+                rewrites.extend(description.map(|description| Rewrite {
+                    pass: respelling.name,
+                    function: function.clone(),
+                    description,
+                }));
+            }
+            if rewrites.len() > made_before {
+                writer.line(&instruction.to_string());
+                continue;
+            }
+        }
+        writer.line(line);
+    }
+    if writer.reads_lanes && !ir.contains(&format!("{READ_FIRST_LANE}(")) {
+        writer.line(&format!("declare i32 {READ_FIRST_LANE}(i32)"));
+    }
+    (writer.text, rewrites)
+}
+
+/// Newer releases add the type to the name as they read it.
+const READ_FIRST_LANE: &str = "@llvm.amdgcn.readfirstlane";
+
+#[derive(Default)]
+struct Writer {
+    text: String,
+    /// Of the names of new values; the module has none that starts with it.
+    prefix: String,
+    value_count: usize,
+    can_read_lanes: bool,
+    reads_lanes: bool,
+}
+
+impl Writer {
+    fn line(&mut self, line: &str) {
+        self.text.extend([line, "\n"]);
+    }
+
+    /// Writes an instruction, and returns its result as an operand of type `ty`.
+    fn value(&mut self, ty: &str, instruction: &str) -> Operand {
+        self.value_count += 1;
+        let name = format!("{}{}", self.prefix, self.value_count);
+        self.line(&format!("  {name} = {instruction}"));
+        Operand { ty: ty.to_owned(), value: name }
+    }
+
+    fn cast(&mut self, cast: &str, operand: &Operand, ty: &str) -> Operand {
+        self.value(ty, &format!("{cast} {operand} to {ty}"))
+    }
+}
+
+#[derive(Clone)]
+struct Operand {
+    ty: String,
+    value: String,
+}
+
+impl Operand {
+    /// Only for types that are one word or a vector. `None` for others, and for metadata.
+    fn read(text: &str) -> Option<Self> {
+        let type_length = if text.starts_with('<') { text.find("> ")? + 1 } else { text.find(' ')? };
+        Some(Self { ty: text[..type_length].to_owned(), value: text[type_length + 1..].to_owned() })
+    }
+
+    /// The number of elements, 1 for a scalar, and their type.
+    fn elements(&self) -> Option<(u64, &str)> {
+        let Some(vector) = self.ty.strip_prefix('<') else { return Some((1, &self.ty)) };
+        let (length, element) = vector.strip_suffix('>')?.split_once(" x ")?;
+        Some((length.parse().ok()?, element))
+    }
+
+    fn is_constant(&self) -> bool {
+        !self.value.starts_with('%')
+    }
+}
+
+impl std::fmt::Display for Operand {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} {}", self.ty, self.value)
+    }
+}
+
+/// One of the few instructions that are respelled.
+struct Instruction<'a> {
+    /// The indentation and the name.
+    result: &'a str,
+    opcode: &'a str,
+    /// The fast-math flags, each followed by a space.
+    flags: &'a str,
+    /// The operands, then the metadata.
+    items: Vec<String>,
+}
+
+impl<'a> Instruction<'a> {
+    fn read(line: &'a str) -> Option<Self> {
+        const FLAGS: [&str; 8] = ["fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"];
+        let name_length = if line.starts_with("  %\"") { line[4..].find('"')? + 5 } else { line.find(" = ")? };
+        let (result, rest) = line.split_at(name_length);
+        let (opcode, rest) = rest.strip_prefix(" = ").filter(|_| result.starts_with("  %"))?.split_once(' ')?;
+        if !matches!(opcode, "extractelement" | "insertelement" | "shufflevector" | "fsub") {
+            return None;
+        }
+        let (flags, operands) =
+            rest.split_at(rest.split(' ').take_while(|it| FLAGS.contains(it)).map(|it| it.len() + 1).sum());
+        Some(Self { result, opcode, flags, items: list_items(operands).into_iter().map(str::to_owned).collect() })
+    }
+
+    fn operand(&self, at: usize) -> Option<Operand> {
+        Operand::read(self.items.get(at)?)
+    }
+
+    fn set(&mut self, at: usize, operand: &Operand) {
+        self.items[at] = operand.to_string();
+    }
+}
+
+impl std::fmt::Display for Instruction<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} = {} {}{}", self.result, self.opcode, self.flags, self.items.join(", "))
+    }
+}
