@@ -24,9 +24,9 @@ pub enum CompileError {
 }
 
 pub fn compile(original: &Job, options: &Options, report: &mut Report) -> Result<Product, CompileError> {
-    let mut waterfall_in = Vec::new();
+    let mut given_up = Vec::new();
     let mut changed_flags: Vec<(&str, &str)> = Vec::new();
-    let mut stage = ir_stage::run(original, options, &waterfall_in, report);
+    let mut stage = ir_stage::run(original, options, &given_up, report);
     loop {
         let mut job = Job { source: stage.source.clone(), ..original.clone() };
         changed_flags.iter().for_each(|(flag, value)| job.arguments.set(flag, value));
@@ -48,10 +48,10 @@ pub fn compile(original: &Job, options: &Options, report: &mut Report) -> Result
             Err(error) => error,
         };
         if let CompileError::Unrepairable(Unrepairable { function, .. }) = &error
-            && !waterfall_in.contains(function)
+            && !given_up.contains(function)
         {
-            waterfall_in.push(function.clone());
-            let looped = ir_stage::run(original, options, &waterfall_in, report);
+            given_up.push(function.clone());
+            let looped = ir_stage::run(original, options, &given_up, report);
             if looped.rewrites.len() > stage.rewrites.len() {
                 stage = looped;
                 continue;

@@ -36,19 +36,21 @@ impl Prepared {
     }
 }
 
-pub fn run(job: &Job, options: &Options, waterfall_in: &[String], report: &mut Report) -> Prepared {
+/// `given_up` names the functions that the MIR passes could not repair.
+pub fn run(job: &Job, options: &Options, given_up: &[String], report: &mut Report) -> Prepared {
     if job.source.is_mir {
         return Prepared::unchanged(job);
     }
-    let mut prepared = run_helper(job, options, waterfall_in, report);
-    if let Err(error) = respell(job, options, &mut prepared) {
+    let mut prepared = run_helper(job, options, given_up, report);
+    if let Err(error) = respell(job, options, given_up, &mut prepared) {
         report.detours.push(format!("{error}; compiled the IR as it is spelled"));
     }
     prepared
 }
 
-fn respell(job: &Job, options: &Options, prepared: &mut Prepared) -> Result<(), Failure> {
-    let respellings = ir::respell::screened(&prepared.source.bytes, job.release, |name| options.selects(name));
+fn respell(job: &Job, options: &Options, given_up: &[String], prepared: &mut Prepared) -> Result<(), Failure> {
+    let mut respellings = ir::respell::screened(&prepared.source.bytes, job.release, given_up);
+    respellings.retain(|respelling| options.selects(respelling.name));
     if respellings.is_empty() || job.arguments.value("start-before").is_some() {
         return Ok(());
     }
@@ -57,7 +59,7 @@ fn respell(job: &Job, options: &Options, prepared: &mut Prepared) -> Result<(), 
     arguments.set("stop-before", "pre-isel-intrinsic-lowering");
     let printed = Job { source: prepared.source.clone(), ..job.clone() }.start("print-ir", arguments)?.finish()?;
     let module = Module::parse(&String::from_utf8_lossy(&printed.output))?;
-    let (text, rewrites) = ir::respell::respell(&module.ir.unwrap_or_default(), &respellings);
+    let (text, rewrites) = ir::respell::respell(&module.ir.unwrap_or_default(), &respellings, given_up);
     if !rewrites.is_empty() {
         prepared.warnings.extend(prepared.source.rename_in(&printed.stderr));
         prepared.change(text.into_bytes(), rewrites);
@@ -65,7 +67,7 @@ fn respell(job: &Job, options: &Options, prepared: &mut Prepared) -> Result<(), 
     Ok(())
 }
 
-fn run_helper(job: &Job, options: &Options, waterfall_in: &[String], report: &mut Report) -> Prepared {
+fn run_helper(job: &Job, options: &Options, given_up: &[String], report: &mut Report) -> Prepared {
     let mut prepared = Prepared::unchanged(job);
     let optimizes = job.arguments.text("O") != Some("0") && job.arguments.switch("global-isel") != Some(true);
     let is_chosen = |pass: &&ir::Pass| options.selects(pass.name) && (pass.is_repair || optimizes);
@@ -74,7 +76,7 @@ fn run_helper(job: &Job, options: &Options, waterfall_in: &[String], report: &mu
         mcpu: job.arguments.text("mcpu"),
         name: job.source.display_name(),
         passes: &ir::PASSES.iter().filter(is_chosen).collect::<Vec<_>>(),
-        waterfall_in: if options.selects(ir::WATERFALL) { waterfall_in } else { &[] },
+        waterfall_in: if options.selects(ir::WATERFALL) { given_up } else { &[] },
     };
     match ir::run(&job.source.bytes, &request) {
         Ok(ir::Outcome::Unchanged | ir::Outcome::Unavailable) => {}

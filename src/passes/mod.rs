@@ -3,6 +3,7 @@
 mod agpr_remat;
 mod context;
 mod indexed_access;
+mod indexed_load;
 mod indexed_offset;
 mod kimm_operands;
 mod mix_operands;
@@ -77,11 +78,13 @@ enum Kind {
 /// In running order.
 #[rustfmt::skip]
 pub static PASSES: &[Pass] = &[
-    // What these two mend can no longer be seen after `finalize-isel` and the first folding.
+    // What these mend can no longer be seen after `finalize-isel` and the first folding.
     pass!("indexed-offset", indexed_offset, Selected, Repair, "Keeps the constant offset of an indexed write"),
     pass!("mix-zero-sign", mix_zero_sign, Selected, Repair, "Keeps the sign of a zero product in v_fma_mix"),
     pass!("mix-operands", mix_operands, Selected, Repair, "Mends the operands that GlobalISel gives v_fma_mix"),
-    // First, because it decides which arguments are in SGPRs.
+    pass!("sgpr-restore", sgpr::restore, Selected, Repair, "Restores a copy to physical SGPRs that llc has broken"),
+    pass!("indexed-load", indexed_load, BeforeSdwa, Repair, "Finds a scalar load at a divergent vector index"),
+    // Before the other two on SGPRs, because it decides which arguments are in SGPRs.
     pass!("inreg-arguments", sgpr::inreg, BeforeSdwa, Repair, "Makes caller and callee agree on inreg registers"),
     pass!("sgpr-constant", sgpr::constant, BeforeSdwa, Repair, "Sets an SGPR to a constant by a scalar move"),
     pass!("sgpr-uniform", sgpr::uniform, BeforeSdwa, Repair, "Reads a VGPR into an SGPR, in a loop if lanes differ"),

@@ -38,6 +38,11 @@ pub fn scalar_inputs(inst: &Inst) -> impl Iterator<Item = usize> {
         .map(|(at, ..)| at)
 }
 
+/// The positions of the inputs whose constraint names a register.
+pub fn fixed_inputs(inst: &Inst) -> impl Iterator<Item = usize> {
+    bound(inst).filter(|&(_, _, text)| text == "reguse").map(|(at, ..)| at)
+}
+
 /// The outputs, without the clobbers.
 pub fn outputs(inst: &Inst) -> impl Iterator<Item = RegOperand> {
     bound(inst).filter(|(_, reg, text)| reg.is_def() && !text.starts_with("clobber")).map(|(_, reg, _)| reg)

@@ -31,6 +31,8 @@ pub enum Defect {
     PackedNegativeZeroDropped,
     /// A packed operand is encoded as an inline constant if its low half is one.
     PackedLiteralTakenAsInline,
+    /// The read of a loaded vector at a divergent index becomes a scalar load.
+    DivergentElementLoadIsScalar,
     /// A 16-bit multiply-add with a constant is given VGPRs that its encoding cannot name.
     HalfConstantFormOutOfReach,
     /// The C calling convention passes `inreg` in SGPRs, and the two sides count them differently.
@@ -65,6 +67,7 @@ impl Defect {
             Self::IndexOffsetDropped | Self::SdwaSoleUserOnly => 14..=18,
             Self::WideIndexUnscaled | Self::WideIndexOffsetDropped => 14..=22,
             Self::NarrowIndexSignExtended | Self::ByteInsertClobbersNext => 14..=15,
+            Self::DivergentElementLoadIsScalar => 16..=21,
             Self::PackedNegativeZeroDropped => 14..=22,
             Self::PackedLiteralTakenAsInline => 14..=17,
             Self::MixAddsPositiveZero | Self::SubtractionFromZeroNegates => 17..=22,

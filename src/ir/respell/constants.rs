@@ -1,8 +1,6 @@
 //! Zeros whose sign instruction selection overlooks.
-//!
-//! The constant is put behind a lane read. Selection does not see through one, and the operand folding after it does.
 
-use super::{Instruction, Operand, READ_FIRST_LANE, Writer};
+use super::{Instruction, Operand, Writer};
 
 /// llc takes `0 - x` for the modifier `-x`, though `0 - 0` is +0.
 pub(super) fn hide_zero_minuend(instruction: &mut Instruction, writer: &mut Writer) -> Option<&'static str> {
@@ -28,16 +26,14 @@ pub(super) fn hide_negative_zero(instruction: &mut Instruction, writer: &mut Wri
 /// `None` unless the operand is a constant with one of these spellings among its elements.
 fn hide(constant: &Operand, spellings: &[&str], writer: &mut Writer) -> Option<Operand> {
     let has_it = constant.value.split([' ', ',', '<', '>', '(', ')']).any(|word| spellings.contains(&word));
-    let (length, element) =
-        constant.elements().filter(|_| has_it && constant.is_constant() && writer.can_read_lanes)?;
+    let (length, element) = constant.elements().filter(|_| has_it && constant.is_constant())?;
     let bits = match element {
         "half" | "bfloat" => 16,
         "float" => 32,
         "double" => 64,
         _ => return None,
     };
-    writer.reads_lanes = true;
-    let mut zero = writer.value("i32", &format!("call i32 {READ_FIRST_LANE}(i32 0)"));
+    let mut zero = writer.opaque_zero()?;
     if bits != 32 {
         zero = writer.cast(if bits < 32 { "trunc" } else { "zext" }, &zero, &format!("i{bits}"));
     }

@@ -40,3 +40,16 @@ pub(super) fn widen_bytes(instruction: &mut Instruction, writer: &mut Writer) ->
     instruction.items.splice(..3, [format!("{changed} to {}", vector.ty)]);
     Some("widened a vector of bytes for a write at a dynamic index")
 }
+
+/// Keeps llc from loading just the element, by a choice between the vector and zeros that it cannot see through.
+pub(super) fn hide_vector(instruction: &mut Instruction, writer: &mut Writer) -> Option<&'static str> {
+    let (vector, index) = (instruction.operand(0)?, instruction.operand(1)?);
+    if instruction.opcode != "extractelement" || index.is_constant() {
+        return None;
+    }
+    let zero = writer.opaque_zero()?;
+    let is_zero = writer.value("i1", &format!("icmp eq {zero}, 0"));
+    instruction
+        .set(0, &writer.value(&vector.ty, &format!("select {is_zero}, {vector}, {} zeroinitializer", vector.ty)));
+    Some("kept a read at a dynamic index from becoming a scalar load")
+}

@@ -16,7 +16,8 @@ pub struct Respelling {
     pub name: &'static str,
     pub summary: &'static str,
     defect: Defect,
-    may_apply: fn(&Outline) -> bool,
+    /// `None` for one that is made only in the functions that a MIR pass has given up on.
+    may_apply: Option<fn(&Outline) -> bool>,
     /// Changes the instruction, and says what it did.
     apply: fn(&mut Instruction, &mut Writer) -> Option<&'static str>,
 }
@@ -26,42 +27,49 @@ pub static RESPELLINGS: &[Respelling] = &[
         name: "ir-narrow-index",
         summary: "Zero-extends a narrow vector index",
         defect: Defect::NarrowIndexSignExtended,
-        may_apply: |outline| outline.has_narrow_index,
+        may_apply: Some(|outline| outline.has_narrow_index),
         apply: indices::widen_index,
     },
     Respelling {
         name: "ir-byte-insert",
         summary: "Widens a short vector of bytes for a write at a dynamic index",
         defect: Defect::ByteInsertClobbersNext,
-        may_apply: |outline| outline.indexed_writes.range(..=indices::LONGEST_PACKED_BYTES).next().is_some(),
+        may_apply: Some(|outline| outline.indexed_writes.range(..=indices::LONGEST_PACKED_BYTES).next().is_some()),
         apply: indices::widen_bytes,
+    },
+    Respelling {
+        name: "ir-opaque-vector",
+        summary: "Keeps a read at a divergent index from becoming a scalar load (on request)",
+        defect: Defect::DivergentElementLoadIsScalar,
+        may_apply: None,
+        apply: indices::hide_vector,
     },
     Respelling {
         name: "ir-zero-minuend",
         summary: "Keeps 0 - x from being taken for -x",
         defect: Defect::SubtractionFromZeroNegates,
-        may_apply: |outline| outline.subtracts_from_zero,
+        may_apply: Some(|outline| outline.subtracts_from_zero),
         apply: constants::hide_zero_minuend,
     },
     Respelling {
         name: "ir-negative-zero",
         summary: "Keeps a half-precision -0 in a vector from being taken for +0",
         defect: Defect::PackedNegativeZeroDropped,
-        may_apply: |outline| outline.has_negative_half_zero,
+        may_apply: Some(|outline| outline.has_negative_half_zero),
         apply: constants::hide_negative_zero,
     },
 ];
 
-/// Those of `chosen` that this release needs and that a quick look at the module, text or bitcode, does not rule out.
-pub fn screened(module: &[u8], release: Release, chosen: impl Fn(&str) -> bool) -> Vec<&'static Respelling> {
+/// Those that this release needs and that a quick look at the module, text or bitcode, does not rule out.
+pub fn screened(module: &[u8], release: Release, given_up: &[String]) -> Vec<&'static Respelling> {
     let outline = Outline::of(module);
-    let is_needed =
-        |it: &&Respelling| chosen(it.name) && release.has(it.defect) && outline.as_ref().is_none_or(it.may_apply);
-    RESPELLINGS.iter().filter(is_needed).collect()
+    let may_apply =
+        |it: &Respelling| it.may_apply.map_or(!given_up.is_empty(), |screen| outline.as_ref().is_none_or(screen));
+    RESPELLINGS.iter().filter(|it| release.has(it.defect) && may_apply(it)).collect()
 }
 
 /// The new text and what was changed, which may be nothing.
-pub fn respell(ir: &str, respellings: &[&'static Respelling]) -> (String, Vec<Rewrite>) {
+pub fn respell(ir: &str, respellings: &[&'static Respelling], given_up: &[String]) -> (String, Vec<Rewrite>) {
     let mut writer = Writer { text: String::with_capacity(ir.len()), ..Writer::default() };
     // A lane read without a token would not verify there.
     writer.can_read_lanes = !ir.contains("@llvm.experimental.convergence.");
@@ -73,7 +81,7 @@ pub fn respell(ir: &str, respellings: &[&'static Respelling]) -> (String, Vec<Re
         }
         let made_before = rewrites.len();
         if let Some(mut instruction) = Instruction::read(line) {
-            for respelling in respellings {
+            for respelling in respellings.iter().filter(|it| it.may_apply.is_some() || given_up.contains(&function)) {
                 let description = (respelling.apply)(&mut instruction, &mut writer).map(str::to_owned);
                 rewrites.extend(description.map(|description| Rewrite {
                     pass: respelling.name,
@@ -118,6 +126,12 @@ impl Writer {
         let name = format!("{}{}", self.prefix, self.value_count);
         self.line(&format!("  {name} = {instruction}"));
         Operand { ty: ty.to_owned(), value: name }
+    }
+
+    /// A 0 that instruction selection cannot see, but the operand folding after it can.
+    fn opaque_zero(&mut self) -> Option<Operand> {
+        self.reads_lanes |= self.can_read_lanes;
+        self.can_read_lanes.then(|| self.value("i32", &format!("call i32 {READ_FIRST_LANE}(i32 0)")))
     }
 
     fn cast(&mut self, cast: &str, operand: &Operand, ty: &str) -> Operand {

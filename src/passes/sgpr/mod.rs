@@ -2,6 +2,7 @@
 
 pub(super) mod constant;
 pub(super) mod inreg;
+pub(super) mod restore;
 pub(super) mod uniform;
 mod waterfall;
 
