@@ -30,6 +30,16 @@ class Module:
         return f"{self.source}-{self.name}.{self.gfx}.ll"
 
 
+def read_manifest(manifest: Path, llvm: int) -> list[Module]:
+    modules = []
+    for line in manifest.read_text().splitlines():
+        if words := line.partition("#")[0].split():
+            source, name, gfx, releases, *settings = words
+            if str(llvm) in releases.split(","):
+                modules.append(Module(source, name, gfx, llvm, dict(each.split("=", 1) for each in settings)))
+    return modules
+
+
 def run(*command: str | Path, stdin: str = "", cwd: Path | None = None) -> str:
     """Returns a program's output, or raises with its error messages."""
     done = subprocess.run(command, input=stdin, cwd=cwd, capture_output=True, text=True, timeout=900)

@@ -1,4 +1,4 @@
-"""Loads and stores: scalar, global, flat, scratch, buffer (for scratch only) and LDS."""
+"""Loads and stores: scalar, global, flat, scratch, raw buffer and LDS."""
 
 import re
 from collections.abc import Callable
@@ -17,6 +17,8 @@ SCRATCH_DESCRIPTOR = 0x00E0_0000_FFFF_FFFF_8000_0020_0000_0000
 
 _CACHE_POLICIES = ("glc", "slc", "dlc", "sc0", "sc1", "nt", "th", "scope")
 _WORD = Format(32)
+_OUT_OF_RANGE = -1
+"""In place of an address: a load gives zero, and a store is dropped."""
 
 
 class _Access(NamedTuple):
@@ -44,6 +46,10 @@ def _locate(wave: Wavefront, address: int, lane: int, size: int) -> tuple[bytear
     return memory, slice(offset, offset + size)
 
 
+def _accessing_lanes(wave: Wavefront, addresses: list[int]) -> list[int]:
+    return [lane for lane in wave.active_lanes() if addresses[lane] != _OUT_OF_RANGE]
+
+
 def _load(kernel: Kernel, target_text: str, access: _Access, *addresses: Reader) -> Step:
     """Each of `addresses` fills the next part of the target."""
     target = register(target_text, kernel)
@@ -53,7 +59,7 @@ def _load(kernel: Kernel, target_text: str, access: _Access, *addresses: Reader)
         values = [0] * wave.size
         for part, read in enumerate(addresses):
             lanes = read(wave)
-            for lane in wave.active_lanes():
+            for lane in _accessing_lanes(wave, lanes):
                 memory, span = _locate(wave, lanes[lane], lane, access.size)
                 values[lane] |= int.from_bytes(memory[span], "little", signed=access.is_signed) << 8 * access.size * part
         if half is not None:
@@ -70,7 +76,7 @@ def _store(kernel: Kernel, source_text: str, access: _Access, addresses: Reader)
 
     def step(wave: Wavefront) -> None:
         lanes, values = addresses(wave), wave.read_vector(source.number, source.words)
-        for lane in wave.active_lanes():
+        for lane in _accessing_lanes(wave, lanes):
             memory, span = _locate(wave, lanes[lane], lane, access.size)
             memory[span] = (values[lane] >> low & mask(8 * access.size)).to_bytes(access.size, "little")
 
@@ -109,19 +115,29 @@ def _decode_flat(instruction: Instruction, kernel: Kernel, suffix: str) -> Step:
     return (_load if is_load else _store)(kernel, data, _parse_access(suffix), addresses)
 
 
+def _raw_addresses(wave: Wavefront, resource: int, scalar_offset: int, offsets: list[int], size: int) -> list[int]:
+    """The scalar offset takes no part in the range check."""
+    base, layout, limit, adds_lane = resource & mask(48), resource >> 48 & 0xFFFF, resource >> 64 & WORD, resource >> 119 & 1
+    if layout or adds_lane:
+        raise Unsupported("a buffer with a stride or swizzle")
+    if any(offsets[lane] < limit < offsets[lane] + size for lane in wave.active_lanes()):
+        raise Unsupported("an access across the end of a buffer")
+    return [base + scalar_offset + offset if offset < limit else _OUT_OF_RANGE for offset in offsets]
+
+
 def _decode_buffer(instruction: Instruction, kernel: Kernel, suffix: str) -> Step:
     offset = int(instruction.modifiers("offset", "offen", *_CACHE_POLICIES).get("offset", 0))
     data, lane_offset, resource_text, wave_offset_text = instruction.operands
     resource, wave_offset = (scalar_reader(text, kernel, _WORD) for text in (resource_text, wave_offset_text))
-    lane_offsets = _summed(kernel, [lane_offset], offset, 0)
+    lane_offsets, access = _summed(kernel, [lane_offset], offset, 0), _parse_access(suffix)
 
     def addresses(wave: Wavefront) -> list[int]:
         if resource(wave) != SCRATCH_DESCRIPTOR:
-            raise Unsupported("a buffer other than scratch")
+            return _raw_addresses(wave, resource(wave), wave_offset(wave), lane_offsets(wave), access.size)
         base = wave_offset(wave) // wave.size  # The scalar offset counts the bytes of all lanes.
         return [SCRATCH_APERTURE | (base + value) & WORD for value in lane_offsets(wave)]
 
-    return (_load if "_load_" in instruction.mnemonic else _store)(kernel, data, _parse_access(suffix), addresses)
+    return (_load if "_load_" in instruction.mnemonic else _store)(kernel, data, access, addresses)
 
 
 def _decode_lds(instruction: Instruction, kernel: Kernel, suffix: str) -> Step:

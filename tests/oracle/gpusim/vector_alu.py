@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from . import division
 from .codeobject import Kernel
 from .errors import Unsupported
 from .instruction import Instruction
@@ -176,7 +177,8 @@ def decode(instruction: Instruction, kernel: Kernel, mode: Mode) -> Step:
     if _UNFUSED.fullmatch(mnemonic):
         mode = mode._replace(flush32=True, flush16_64=True)
     saturates = "clamp" in modifiers and bool(_SATURATING.match(mnemonic))
-    meaning = semantics(mnemonic.replace("v_cmpx", "v_cmp"), mode._replace(saturate=saturates))
+    look_up = division.semantics if mnemonic in division.HELPERS else semantics
+    meaning = look_up(mnemonic.replace("v_cmpx", "v_cmp"), mode._replace(saturate=saturates))
     form = meaning.formats.get("D0", Format(32))
     if "clamp" in modifiers and not saturates and form.kind != "f":
         raise Unsupported("clamp on this integer instruction")
@@ -194,7 +196,7 @@ def decode(instruction: Instruction, kernel: Kernel, mode: Mode) -> Step:
     if "CARRY" in meaning.outputs:
         writers["CARRY"] = _mask_writer(register(operands.pop(0), kernel).number)
     if "CARRY" in meaning.inputs:
-        readers["CARRY"] = _mask_reader(operands.pop(), kernel)
+        readers["CARRY"] = _mask_reader("vcc" if mnemonic.startswith("v_div_fmas") else operands.pop(), kernel)
     names = source_names(meaning, mnemonic)
     if len(names) != len(operands):
         raise Unsupported("the operands do not match the pseudocode")
