@@ -20,6 +20,7 @@ pub struct Code<'a> {
     def_use: DefUse,
     cfg: OnceCell<Cfg>,
     exec_writes: OnceCell<Vec<Slot>>,
+    mode_writes: OnceCell<Vec<Slot>>,
     /// Registers none of whose uses is marked as the last any more.
     unkilled: HashSet<VReg>,
 }
@@ -42,6 +43,7 @@ impl<'a> Code<'a> {
             def_use,
             cfg: OnceCell::new(),
             exec_writes: OnceCell::new(),
+            mode_writes: OnceCell::new(),
             unkilled: HashSet::new(),
         })
     }
@@ -105,12 +107,27 @@ impl<'a> Code<'a> {
     ///
     /// Structured control flow keeps this true. After any other write of EXEC nothing is known.
     pub fn keeps_lanes(&self, earlier: Place, later: Place) -> bool {
-        let writes = self.exec_writes.get_or_init(|| {
-            self.insts().filter(|&id| opcodes::sets_exec(&self[id])).map(|id| self.slot_of(id)).collect()
-        });
+        self.has_none_between(&self.exec_writes, opcodes::sets_exec, earlier, later)
+    }
+
+    /// Whether rounding and denormals are the same at both places. Division, for one, toggles denormals.
+    pub fn keeps_float_mode(&self, earlier: Place, later: Place) -> bool {
+        self.has_none_between(&self.mode_writes, opcodes::may_set_mode, earlier, later)
+    }
+
+    /// Between blocks, this is known only of a function that has no such instruction at all.
+    fn has_none_between(
+        &self,
+        found: &OnceCell<Vec<Slot>>,
+        is_one: fn(&Inst) -> bool,
+        earlier: Place,
+        later: Place,
+    ) -> bool {
+        let slots =
+            found.get_or_init(|| self.insts().filter(|&id| is_one(&self[id])).map(|id| self.slot_of(id)).collect());
         let ((earlier_block, earlier_slot), (later_block, later_slot)) = (self.locate(earlier), self.locate(later));
-        let writes_before = |slot| writes.partition_point(|&write| write < slot);
-        writes.is_empty() || earlier_block == later_block && writes_before(earlier_slot) == writes_before(later_slot)
+        let count_before = |place| slots.partition_point(|&slot| slot < place);
+        slots.is_empty() || earlier_block == later_block && count_before(earlier_slot) == count_before(later_slot)
     }
 
     /// Whether `operand`, as `reader` saw it, is what a read at `place` would see too, in every lane that is active there.

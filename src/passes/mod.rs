@@ -2,18 +2,21 @@
 
 mod agpr_remat;
 mod context;
+mod fuse_operations;
 mod indexed_access;
 mod indexed_load;
 mod indexed_offset;
 mod kimm_operands;
 mod mix_operands;
 mod mix_zero_sign;
+mod move_pairs;
 mod movreld_tied;
 mod packed_constants;
 mod pipeline;
 mod sdwa_guard;
 mod sdwa_scalars;
 mod sgpr;
+mod uniform_index;
 
 pub use context::Context;
 pub use pipeline::{Pipeline, Rewrite, Unrepairable};
@@ -96,5 +99,9 @@ pub static PASSES: &[Pass] = &[
     pass!("kimm-operands", kimm_operands, LateSsa, Repair, "Mends and makes madak, madmk, fmaak and fmamk"),
     pass!("packed-constants", packed_constants, LateSsa, Repair, "Mends a packed constant that would be misread"),
     pass!("sdwa-scalars", sdwa_scalars, LateSsa, Optimization, "Uses SDWA with immediates and SGPRs"),
+    // After SDWA, which takes a shift or a mask at no cost in registers.
+    pass!("fuse-operations", fuse_operations, LateSsa, Optimization, "Does two integer operations in one instruction"),
+    pass!("uniform-index", uniform_index, LateSsa, Optimization, "Indexes a uniform vector in its SGPRs"),
+    pass!("move-pairs", move_pairs, LateSsa, Optimization, "Fills a tuple two registers at a time"),
     pass!("agpr-remat", agpr_remat, LateSsa, Optimization, "Makes an AGPR's value again instead of saving it"),
 ];

@@ -65,6 +65,10 @@ static SIGNATURES: LazyLock<HashMap<String, Signature>> = LazyLock::new(|| {
             signatures.insert(format!("V_{name}"), signature);
         }
     }
+    // Its sources take the modifiers of floats.
+    let choice =
+        Signature { source_count: 2, source: Type::F32, result: Some(Type::I32), last_generation: Generation::Gfx10 };
+    signatures.insert("V_CNDMASK_B32".to_owned(), choice);
     signatures
 });
 
@@ -94,6 +98,8 @@ pub struct Alu {
     pub destination: Part,
     /// What the rest of the register is taken from; else it is zero.
     pub preserved: Option<RegOperand>,
+    /// The lane mask of `V_CNDMASK_B32`. Its SDWA form reads VCC, which has to be set to this.
+    pub condition: Option<RegOperand>,
     pub is_sdwa: bool,
 }
 
@@ -111,7 +117,9 @@ impl Alu {
         let has_modifiers = is_sdwa || encoding == "_e64" && signature.source.is_float();
         let width = 1 + usize::from(has_modifiers);
         let (sources, rest) = inst.arguments().split_at_checked(signature.source_count * width)?;
-        let mut settings = rest.iter().map(Operand::imm).collect::<Option<Vec<_>>>()?;
+        let condition = rest.first().and_then(Operand::reg).filter(|_| inst.name() == "V_CNDMASK_B32_e64");
+        let mut settings =
+            rest[usize::from(condition.is_some())..].iter().map(Operand::imm).collect::<Option<Vec<_>>>()?;
 
         let mut parts = vec![Part::Dword; signature.source_count];
         let (mut destination, mut unused) = (Part::Dword, UNUSED_PAD);
@@ -151,6 +159,7 @@ impl Alu {
             output_modifier: settings.get(1).copied().unwrap_or(0),
             destination,
             preserved,
+            condition,
             is_sdwa,
         })
     }
@@ -183,10 +192,12 @@ impl Alu {
             inst = inst.with_all(result.is_float().then_some(self.output_modifier));
             inst = inst.with(self.destination as i64).with(unused);
         }
+        let vcc = self.condition.map(|_| RegOperand::implicit(target.vcc()));
         let implicit = original.implicit_operands().iter().filter_map(Operand::reg);
         let tied = self.preserved.map(|value| RegOperand { tied_to: Some(0), ..value.with(RegFlags::IMPLICIT) });
         inst = inst.with_all(self.sources.iter().map(|source| source.select.part as i64));
-        inst = inst.with_all(implicit.filter(|&operand| opcodes::is_usual_implicit(operand))).with_all(tied);
+        inst =
+            inst.with_all(vcc).with_all(implicit.filter(|&operand| opcodes::is_usual_implicit(operand))).with_all(tied);
         Inst { flags: original.flags, attachments: original.attachments.clone(), ..inst }
     }
 }

@@ -4,6 +4,7 @@ pub mod alu;
 pub mod calls;
 pub mod constants;
 pub mod encoding;
+pub mod fusion;
 pub mod indexing;
 pub mod inline_asm;
 pub mod multiply_add;

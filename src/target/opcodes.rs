@@ -92,6 +92,12 @@ pub fn sets_exec(inst: &Inst) -> bool {
     !is_structured && inst.writes().any(|operand| operand.physical().is_some_and(is_exec))
 }
 
+pub fn may_set_mode(inst: &Inst) -> bool {
+    is_call(inst)
+        || inst.is_inline_asm()
+        || inst.writes().any(|it| it.physical().is_some_and(|reg| reg.name() == "mode"))
+}
+
 /// Whether each lane's result follows from that lane's operands alone, with no other effect.
 pub fn is_lanewise(inst: &Inst) -> bool {
     const FAMILIES: &str = "ADD ADD3 ADDC ALIGNBIT ALIGNBYTE AND ASHR ASHRREV BCNT BFE BFI BFM BFREV BITOP3 CEIL CMP \

@@ -151,6 +151,11 @@ impl Target {
         self.generation >= Generation::Gfx9
     }
 
+    /// As much of VCC as has a bit for each lane.
+    pub fn vcc(&self) -> &'static str {
+        if self.is_wave32() { "vcc_lo" } else { "vcc" }
+    }
+
     pub fn is_wave32(&self) -> bool {
         self.generation >= Generation::Gfx10 && self.feature("wavefrontsize64") != Some(true)
     }

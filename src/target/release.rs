@@ -33,6 +33,8 @@ pub enum Defect {
     PackedLiteralTakenAsInline,
     /// The read of a loaded vector at a divergent index becomes a scalar load.
     DivergentElementLoadIsScalar,
+    /// `si-peephole-sdwa` does not convert `v_cndmask_b32`.
+    SdwaSkipsConditionalMoves,
     /// A 16-bit multiply-add with a constant is given VGPRs that its encoding cannot name.
     HalfConstantFormOutOfReach,
     /// The C calling convention passes `inreg` in SGPRs, and the two sides count them differently.
@@ -74,7 +76,7 @@ impl Defect {
             Self::HalfConstantFormOutOfReach => 15..=17,
             Self::InregMismatch => 18..=22,
             Self::QueuePointerReused => 18..=19,
-            Self::SignExtensionIsNegation | Self::ClosedPipeIsIoError => 14..=20,
+            Self::SignExtensionIsNegation | Self::SdwaSkipsConditionalMoves | Self::ClosedPipeIsIoError => 14..=20,
             Self::FmaConstantCountedTwice => 14..=17,
             Self::PrefetchOmitsInlineAsm => 21..=22,
             Self::ResumedRemarksReordered => 14..=14,

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use super::moves::{self, Room};
 use crate::analysis::{Edit, Extraction};
-use crate::mir::{BlockId, InstId, Operand, Place, RegOperand};
+use crate::mir::{BlockId, Inst, InstId, Operand, PhysReg, Place, RegOperand};
 use crate::passes::Context;
 use crate::target::alu::Alu;
 use crate::target::constants::{self, Type};
@@ -37,15 +37,22 @@ pub(super) fn run(cx: &mut Context, room: &Room) {
                 }
                 alu.sources[at].value = cx.in_vgpr(&mut edit, Place::Before(id), value);
             }
+            if let Some(condition) = alu.condition {
+                edit.insert(Place::Before(id), Inst::copy(PhysReg::new(cx.target.vcc()), condition.reread()));
+            }
             edit.replace(id, alu.to_sdwa(&cx[id], &cx.target));
         }
-        edit.remove(idiom);
+        if cx.placement(idiom).is_some() {
+            edit.remove(idiom);
+        }
         Some(edit)
     });
 }
 
 fn find(cx: &Context, idiom: InstId) -> Option<Fold> {
-    let Some(extraction) = cx.extraction(idiom) else { return into_producer(cx, idiom) };
+    let Some(extraction) = cx.extraction(idiom) else {
+        return into_producer(cx, idiom).or_else(|| into_pack(cx, idiom));
+    };
     let users = cx.users(extraction.result);
     let fold = users.into_iter().map(|user| Some((user, into_user(cx, idiom, extraction, user)?)));
     fold.collect::<Option<Fold>>().filter(|fold| !fold.is_empty())
@@ -87,6 +94,40 @@ fn into_producer(cx: &Context, idiom: InstId) -> Option<Fold> {
     is_legal.then(|| vec![(producer, alu)])
 }
 
+/// The instruction that makes the high half of a pair can write it beside the low one.
+///
+/// llc selects `V_PACK_B32_F16` only for halves that are canonical, which it leaves as they are.
+pub(super) fn into_pack(cx: &Context, pack: InstId) -> Option<Fold> {
+    let ("V_PACK_B32_F16_e64", [Operand::Imm(0), Operand::Reg(low), Operand::Imm(0), Operand::Reg(high), rest @ ..]) =
+        (cx[pack].name(), cx[pack].arguments())
+    else {
+        return None;
+    };
+    let producer = cx.source_of(*high).filter(|&producer| cx.block_of(producer) == cx.block_of(pack))?;
+    let mut alu = convertible(cx, producer)?;
+    let is_last_use = |half: &RegOperand| half.whole_vreg().is_some_and(|half| cx.use_count(half) == 1);
+    let is_legal = rest.iter().all(|setting| setting.imm() == Some(0))
+        && alu.signature.result == Some(Type::F16)
+        && alu.destination == Part::Dword
+        && alu.preserved.is_none()
+        && cx.is_vgpr(&(*low).into())
+        && is_last_use(low)
+        && is_last_use(high)
+        && opcodes::is_removable(&cx[producer])
+        && cx.keeps_lanes(Place::Before(producer), Place::Before(pack))
+        && cx.keeps_float_mode(Place::Before(producer), Place::Before(pack));
+    (alu.result, alu.destination, alu.preserved) = (cx[pack].reg(0)?, Part::Word1, Some(low.reread()));
+    is_legal.then(|| vec![(pack, alu)])
+}
+
+/// A condition is taken only from a comparison that can as well write VCC.
+fn can_use_vcc(cx: &Context, id: InstId, condition: RegOperand) -> bool {
+    let compare = cx
+        .source_of(condition)
+        .filter(|&def| cx[def].name().starts_with("V_CMP") && cx.block_of(def) == cx.block_of(id));
+    compare.and(condition.vreg()).is_some_and(|mask| cx.use_count(mask) == 1) && !cx.is_live_at("vcc", id)
+}
+
 fn convertible(cx: &Context, id: InstId) -> Option<Alu> {
     let is_understood = |value: &Operand| match value {
         Operand::Reg(reg) => reg.vreg().is_some() && matches!(cx.shape(*reg), Some(Shape::VGPR | Shape::SGPR)),
@@ -95,13 +136,14 @@ fn convertible(cx: &Context, id: InstId) -> Option<Alu> {
     Alu::read(&cx[id], &cx.target).filter(|alu| {
         alu.has_sdwa_form(&cx.target)
             && alu.result.whole_vreg().is_some()
+            && alu.condition.is_none_or(|condition| can_use_vcc(cx, id, condition))
             && alu.sources.iter().all(|source| is_understood(&source.value))
     })
 }
 
 /// The sources that have to be moved into a VGPR first. Inline constants are among them, for now.
 fn unencodable(cx: &Context, alu: &Alu) -> Vec<usize> {
-    let mut free_scalars = usize::from(cx.target.sdwa() == SdwaSupport::Scalars);
+    let mut free_scalars = usize::from(cx.target.sdwa() == SdwaSupport::Scalars && alu.condition.is_none());
     let mut is_encodable = |value: &Operand| {
         cx.is_vgpr(value)
             || value.reg().is_some() && cx.constant(value).is_none() && std::mem::take(&mut free_scalars) > 0
@@ -113,5 +155,5 @@ fn becomes_inline(cx: &Context, alu: &Alu, at: usize) -> bool {
     let ty: Type = alu.signature.source;
     let is_inline =
         cx.constant(&alu.sources[at].value).is_some_and(|value| constants::is_inline(&cx.target, ty, value));
-    is_inline && moves::has_scalar_slot(cx, alu, at)
+    is_inline && alu.condition.is_none() && moves::has_scalar_slot(cx, alu, at)
 }

@@ -12,19 +12,23 @@ use crate::mir::{InstId, Operand};
 use crate::target::alu::Alu;
 use crate::target::{Defect, SdwaSupport};
 
-/// llc's own peephole does as well unless a scalar or a shared select is involved.
+/// llc's own peephole does as well unless a scalar, a pair of halves or, if it is old, a shared select is involved.
 pub fn screen(cx: &Context) -> bool {
     let has_scalar = |id: InstId| {
         let is_scalar = |value: &Operand| cx.constant(value).is_some() || !cx.is_vgpr(value);
         Alu::read(&cx[id], &cx.target)
             .is_some_and(|alu| alu.has_sdwa_form(&cx.target) && alu.sources.iter().any(|it| is_scalar(&it.value)))
     };
+    let is_skipped =
+        |id: InstId| cx[id].name() == "V_CNDMASK_B32_e64" && cx.target.release.has(Defect::SdwaSkipsConditionalMoves);
     let is_candidate = |id: InstId| {
         let Some(extraction) = cx.extraction(id) else {
-            return cx.placement(id).and_then(|placement| cx.source_of(placement.source)).is_some_and(has_scalar);
+            return fold::into_pack(cx, id).is_some()
+                || cx.placement(id).and_then(|placement| cx.source_of(placement.source)).is_some_and(has_scalar);
         };
         let users = cx.users(extraction.result);
-        users.len() > 1 && cx.target.release.has(Defect::SdwaSoleUserOnly) || users.into_iter().any(has_scalar)
+        users.len() > 1 && cx.target.release.has(Defect::SdwaSoleUserOnly)
+            || users.into_iter().any(|user| has_scalar(user) || is_skipped(user))
     };
     cx.target.sdwa() != SdwaSupport::None && cx.candidates().any(is_candidate)
 }
