@@ -8,5 +8,6 @@ pub mod llc;
 pub mod mir;
 pub mod output;
 pub mod passes;
+pub mod plugin;
 pub mod report;
 pub mod target;

@@ -19,8 +19,18 @@ pub enum UsageError {
     UnexpectedValue(String),
     #[error("--rllc-limit needs a number from 0 up, not '{0}'")]
     BadLimit(String),
+    #[error("--rllc-transport needs auto, mir or plugin, not '{0}'")]
+    BadTransport(String),
     #[error("RLLC_FLAGS may hold only --rllc- flags, not '{0}'")]
     NotOurs(String),
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum TransportChoice {
+    #[default]
+    Auto,
+    Mir,
+    Plugin,
 }
 
 #[derive(Debug, Default)]
@@ -28,6 +38,7 @@ pub struct Options {
     pub help: bool,
     pub strict: bool,
     pub always_resume: bool,
+    pub transport: TransportChoice,
     pub limit: Option<usize>,
     pub run_pass: Option<String>,
     pub report: Option<PathBuf>,
@@ -37,11 +48,12 @@ pub struct Options {
     disabled: Vec<&'static str>,
 }
 
-const FLAGS: [(&str, &str); 9] = [
+const FLAGS: [(&str, &str); 10] = [
     ("passes=LIST", "Run these passes: names separated by commas, all, or none"),
     ("disable=LIST", "Do not run these passes"),
     ("limit=N", "Apply only the first N rewrites of Machine IR"),
     ("strict", "Fail instead of falling back to llc's output"),
+    ("transport=NAME", "How the passes reach llc: auto, mir or plugin"),
     ("report=FILE", "Write what was done and why, as JSON"),
     ("save-temps=DIR", "Keep every command and intermediate file"),
     ("run-pass=NAME", "Run one pass on a MIR file, and write MIR"),
@@ -88,6 +100,14 @@ impl Options {
             "run-pass" => self.run_pass = Some(text(value()?)),
             "passes" => self.passes = Some(pass_list(&text(value()?))?),
             "disable" => self.disabled.extend(pass_list(&text(value()?))?),
+            "transport" => {
+                self.transport = match text(value()?).as_str() {
+                    "auto" => TransportChoice::Auto,
+                    "mir" => TransportChoice::Mir,
+                    "plugin" => TransportChoice::Plugin,
+                    other => return Err(UsageError::BadTransport(other.into())),
+                }
+            }
             "limit" => {
                 let number = text(value()?);
                 self.limit = Some(number.parse().map_err(|_| UsageError::BadLimit(number))?);

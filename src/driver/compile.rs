@@ -4,10 +4,11 @@ use std::thread;
 
 use super::editor::{Editor, chosen_passes};
 use super::job::{Job, Product, Run, RunError};
-use super::transport::{Failure, MirTransport, Transport};
+use super::transport::{Failure, MirTransport, PluginTransport, Transport};
 use super::{code_size, ir_stage, workaround};
-use crate::cli::Options;
+use crate::cli::{Options, TransportChoice};
 use crate::passes::{Pass, Unrepairable};
+use crate::plugin::Mismatch;
 use crate::report::{Report, Verdict};
 
 #[derive(Debug, thiserror::Error)]
@@ -21,6 +22,8 @@ pub enum CompileError {
     RepairLost { function: String, pass: &'static str, cause: Failure },
     #[error("--rllc-strict forbids falling back to llc's output: {0}")]
     Strict(String),
+    #[error("--rllc-transport=plugin cannot be used: {0}")]
+    NoPlugin(#[from] Mismatch),
 }
 
 pub fn compile(original: &Job, options: &Options, report: &mut Report) -> Result<Product, CompileError> {

@@ -2,8 +2,8 @@
 
 use super::job::Run;
 use crate::cli::{Arguments, Options};
-use crate::mir::Module;
 use crate::mir::ir::IrIndex;
+use crate::mir::{Function, Module};
 use crate::passes::{PASSES, Pass, Pipeline, Stage, Unrepairable};
 use crate::target::Release;
 
@@ -54,15 +54,19 @@ impl Editor<'_> {
 
     fn note_functions(&mut self, module: &Module) {
         let ir = IrIndex::new(module.ir.as_deref().unwrap_or_default());
-        self.functions.extend(module.functions.iter().map(|function| {
-            let attribute = |key| ir.function(&function.name)?.attribute(key);
-            FunctionFacts {
-                name: function.name.clone(),
-                processor: attribute("target-cpu").unwrap_or(&self.pipeline.processor).into(),
-                features: attribute("target-features").unwrap_or(&self.pipeline.features).into(),
-                has_inline_asm: function.insts().any(|id| function[id].is_inline_asm()),
-            }
-        }));
+        self.functions.extend(module.functions.iter().map(|function| FunctionFacts::of(function, &ir, &self.pipeline)));
+    }
+}
+
+impl FunctionFacts {
+    pub fn of(function: &Function, ir: &IrIndex, pipeline: &Pipeline) -> Self {
+        let attribute = |key| ir.function(&function.name)?.attribute(key);
+        Self {
+            name: function.name.clone(),
+            processor: attribute("target-cpu").unwrap_or(&pipeline.processor).into(),
+            features: attribute("target-features").unwrap_or(&pipeline.features).into(),
+            has_inline_asm: function.insts().any(|id| function[id].is_inline_asm()),
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! One module with its flags, and the runs of llc that work on it.
 
 use std::os::unix::process::ExitStatusExt;
-use std::process::ExitStatus;
+use std::process::{Command, ExitStatus};
 use std::sync::Arc;
 use std::{fs, io};
 
@@ -75,12 +75,18 @@ impl<'a> Job<'a> {
     }
 
     /// Starts llc so that it touches none of the user's files.
-    pub fn start_with(
+    pub fn start_with(&self, step: &str, arguments: Arguments, stdin: Option<Arc<[u8]>>) -> Result<Run<'a>, RunError> {
+        Ok(self.start_prepared(step, arguments, stdin, |_| Ok(()))?.0)
+    }
+
+    /// As [`Self::start_with`], but `prepare` has the command first.
+    pub fn start_prepared<T>(
         &self,
         step: &str,
         mut arguments: Arguments,
         stdin: Option<Arc<[u8]>>,
-    ) -> Result<Run<'a>, RunError> {
+        prepare: impl FnOnce(&mut Command) -> io::Result<T>,
+    ) -> Result<(Run<'a>, T), RunError> {
         let kinds: Vec<SideFile> = SideFile::requested(&arguments).collect();
         let side_files = if kinds.is_empty() { None } else { Some((Scratch::new()?, kinds)) };
         if let Some((folder, kinds)) = &side_files {
@@ -88,9 +94,10 @@ impl<'a> Job<'a> {
         }
         arguments.set("o", "-");
         let mut command = llc::command(&self.llc.path);
+        let prepared = prepare(&mut command)?;
         command.args(arguments.to_words());
         let step = self.temps.begin(step, &command, stdin.as_deref())?;
-        Ok(Run { step, process: Running::captured(command, stdin)?, side_files, temps: self.temps })
+        Ok((Run { step, process: Running::captured(command, stdin)?, side_files, temps: self.temps }, prepared))
     }
 }
 

@@ -27,6 +27,13 @@ pub struct IrFunction<'a> {
     attributes: &'a str,
     /// Without the line breaks next to its braces.
     pub body: &'a str,
+    late_body: Option<&'a dyn IrBody>,
+}
+
+/// The lines of a function that an index has only the signature of.
+pub trait IrBody: std::fmt::Debug {
+    /// Each call ends with its attributes, as in `call void @f() ; attributes { convergent }`.
+    fn text(&self) -> &str;
 }
 
 impl<'a> IrIndex<'a> {
@@ -52,6 +59,12 @@ impl<'a> IrIndex<'a> {
         index
     }
 
+    /// Makes the lines of the named function come from `body`, which is asked only if they are read.
+    pub fn with_body(mut self, name: &str, body: &'a dyn IrBody) -> Self {
+        self.functions.get_mut(name).into_iter().for_each(|function| function.late_body = Some(body));
+        self
+    }
+
     pub fn function(&self, name: &str) -> Option<IrFunction<'a>> {
         self.functions.get(name).copied()
     }
@@ -67,8 +80,9 @@ impl<'a> IrIndex<'a> {
     }
 
     /// The attributes that an instruction's line gives to its call.
-    pub fn call_attributes(&self, line: &str) -> &'a str {
-        group_in(&self.attribute_groups, line.rsplit_once(')').map_or("", |(_, suffix)| suffix))
+    pub fn call_attributes(&self, line: &'a str) -> &'a str {
+        let grouped = || group_in(&self.attribute_groups, line.rsplit_once(')').map_or("", |(_, suffix)| suffix));
+        line.rsplit_once(" ; attributes ").map_or_else(grouped, |(_, spelled)| spelled)
     }
 
     /// Whether the function is mentioned other than to define or call it.
@@ -119,7 +133,7 @@ impl<'a> IrFunction<'a> {
         let (prefix, rest) = line.split_at(line.find(" @")? + 1);
         let (name, rest) = global_name(rest)?;
         let (parameters, suffix) = parenthesized(rest)?;
-        Some((name, Self { prefix, parameters, suffix, attributes: "", body }))
+        Some((name, Self { prefix, parameters, suffix, attributes: "", body, late_body: None }))
     }
 
     /// Whether the linkage, the calling convention or the like is this keyword.
@@ -150,6 +164,6 @@ impl<'a> IrFunction<'a> {
 
     /// The lines of the body.
     pub fn lines(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.body.lines().map(str::trim_start)
+        self.late_body.map_or(self.body, IrBody::text).lines().map(str::trim_start)
     }
 }

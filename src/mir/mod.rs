@@ -4,6 +4,7 @@
 //! hand-written files are not kept.
 
 mod block;
+mod builder;
 mod function;
 mod header;
 mod inst;
@@ -13,6 +14,7 @@ mod parse;
 mod print;
 
 pub use block::{Block, BlockId, Successor};
+pub use builder::FunctionBuilder;
 pub use function::{Function, InstId, Place, Slot};
 pub use header::Header;
 pub use inst::{Attachment, Bundling, Inst, InstFlags, MemOperand, Opcode};

@@ -24,6 +24,12 @@ macro_rules! interned_name {
             }
         }
 
+        impl From<ustr::Ustr> for $type {
+            fn from(name: ustr::Ustr) -> Self {
+                Self(name)
+            }
+        }
+
         impl std::fmt::Display for $type {
             fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 out.write_str(self.name())

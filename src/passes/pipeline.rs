@@ -1,6 +1,7 @@
 //! Runs the chosen passes over a module, stage by stage, and keeps the record of one compile.
 
 use std::collections::BTreeMap;
+use std::panic::{self, AssertUnwindSafe};
 
 use super::{Context, Pass, Stage};
 use crate::analysis::Code;
@@ -89,13 +90,14 @@ impl Pipeline {
         Ok(self.rewrites.len() > made_before)
     }
 
-    fn run_on(&mut self, stage: Stage, function: &mut Function, ir: &IrIndex) -> Result<(), Unrepairable> {
+    /// Runs the passes of one stage on one function.
+    pub fn run_on(&mut self, stage: Stage, function: &mut Function, ir: &IrIndex) -> Result<(), Unrepairable> {
         let passes = self.passes_at(stage);
         let Some(mut cx) = self.context(function, ir) else { return Ok(()) };
         for pass in passes {
             if pass.suits(&cx) {
                 cx.pass = Some(pass);
-                (pass.run)(&mut cx).map_err(|error| Unrepairable { function: cx.name.clone(), ..error })?;
+                run_guarded(pass, &mut cx).map_err(|error| Unrepairable { function: cx.name.clone(), ..error })?;
             }
         }
         let (name, placeholders) = (cx.name.clone(), cx.placeholders);
@@ -128,4 +130,11 @@ impl Pipeline {
             rewrites: &mut self.rewrites,
         })
     }
+}
+
+/// A pass that panics may have been about to repair something, so the compile cannot go on without it.
+fn run_guarded(pass: &Pass, cx: &mut Context) -> Result<(), Unrepairable> {
+    panic::catch_unwind(AssertUnwindSafe(|| (pass.run)(cx))).unwrap_or_else(|_| {
+        Err(Unrepairable::new(format!("rllc has a fault in its pass {0}; --rllc-disable={0} avoids it", pass.name)))
+    })
 }

@@ -11,6 +11,8 @@ pub struct Report {
     pub llc: String,
     /// Unknown where llc was not asked.
     pub release: Option<u32>,
+    /// `mir` or `plugin`, where one has done the work.
+    pub transport: Option<&'static str>,
     pub outcome: Verdict,
     /// Why the call was passed through, fell back or failed.
     pub reason: Option<String>,

@@ -1,13 +1,13 @@
 //! The transport that stops llc at a cut, reads the MIR that it prints, and starts it again from there.
 
 use super::cuts::Cut;
-use super::{Failure, Transport, carry};
+use super::{Failure, Transport, carry, finish_output};
 use crate::cli::Arguments;
 use crate::driver::editor::Editor;
 use crate::driver::job::{Job, Product, RunError};
 use crate::driver::side_file::{SideFile, group_remarks_by_function};
 use crate::mir::Module;
-use crate::output::{Output, Patch};
+use crate::output::Patch;
 use crate::passes::Stage;
 use crate::target::Defect;
 
@@ -103,16 +103,8 @@ impl Stop {
     }
 
     fn finish(self, job: &Job, editor: &Editor) -> Result<Product, Failure> {
-        let (mut product, patches) = self.resume(job, "resume", job.arguments.clone())?;
-        if !patches.is_empty() || !editor.pipeline.placeholders.is_empty() {
-            let mut output = Output::parse(product.output, job.format)?;
-            output.apply(&patches)?;
-            for (function, placeholders) in &editor.pipeline.placeholders {
-                output.code_mut(function)?.swap_stand_ins(placeholders);
-            }
-            product.output = output.into_bytes();
-        }
-        Ok(product)
+        let (product, patches) = self.resume(job, "resume", job.arguments.clone())?;
+        finish_output(product, job, &patches, editor)
     }
 
     fn resume(mut self, job: &Job, step: &str, mut arguments: Arguments) -> Result<(Product, Vec<Patch>), Failure> {

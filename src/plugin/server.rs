@@ -1,0 +1,147 @@
+//! Answers the shim: runs the passes on each function that it sends.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::io;
+use std::os::unix::net::UnixStream;
+
+use ustr::Ustr;
+
+use super::changes::{self, Inexpressible};
+use super::decode;
+use super::wire::{self, Malformed, Reader, Step, Writer, message};
+use crate::mir::Function;
+use crate::mir::ir::{IrBody, IrIndex};
+use crate::passes::{Pipeline, Rewrite, Stage, Unrepairable};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ServeError {
+    #[error("cannot talk to the plugin: {0}")]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Malformed(#[from] Malformed),
+    #[error("llc has not loaded the plugin")]
+    Silent,
+    #[error("the plugin is of rllc {0}, and this is {version}", version = env!("CARGO_PKG_VERSION"))]
+    OtherVersion(String),
+    #[error(transparent)]
+    Inexpressible(#[from] Inexpressible),
+    #[error(transparent)]
+    Unrepairable(#[from] Unrepairable),
+}
+
+/// How many rewrites each function may have, by its position in the module.
+pub type Quota = HashMap<u32, usize>;
+
+/// Serves one module.
+pub struct Server<'a> {
+    socket: &'a UnixStream,
+    pipeline: &'a mut Pipeline,
+    /// What is left of it. `None` sets no limit.
+    quota: Option<Quota>,
+    names: Vec<Ustr>,
+    /// The IR around the function that was last sent.
+    outline: String,
+    rewrites: Vec<(Stage, u32, Rewrite)>,
+}
+
+impl<'a> Server<'a> {
+    pub fn new(socket: &'a UnixStream, pipeline: &'a mut Pipeline, quota: Option<Quota>) -> Self {
+        Self { socket, pipeline, quota, names: Vec::new(), outline: String::new(), rewrites: Vec::new() }
+    }
+
+    /// Works until llc closes the socket. `meet` is shown each function, and its position, before the passes are.
+    pub fn run(&mut self, mut meet: impl FnMut(u32, &Function, &IrIndex, &Pipeline)) -> Result<(), ServeError> {
+        let greeting = wire::receive(self.socket)?.ok_or(ServeError::Silent)?;
+        let version = contents(&greeting, message::GREETING)?.text()?;
+        if version != env!("CARGO_PKG_VERSION") {
+            return Err(ServeError::OtherVersion(version.into()));
+        }
+        while let Some(request) = wire::receive(self.socket)? {
+            self.answer(contents(&request, message::FUNCTION)?, &mut meet)?.send(self.socket)?;
+        }
+        Ok(())
+    }
+
+    /// Leaves the rewrites in the pipeline, in the order that going through the module stage by stage gives, and
+    /// returns the position of each one's function. llc itself takes a function through all stages, callees first.
+    pub fn finish(mut self) -> Vec<u32> {
+        self.rewrites.sort_by_key(|&(stage, position, _)| (stage, position));
+        let positions;
+        (positions, self.pipeline.rewrites) = self.rewrites.into_iter().map(|(_, at, rewrite)| (at, rewrite)).unzip();
+        positions
+    }
+
+    fn answer(
+        &mut self,
+        mut request: Reader,
+        meet: &mut impl FnMut(u32, &Function, &IrIndex, &Pipeline),
+    ) -> Result<Writer, ServeError> {
+        let stages = self.stages_at(request.word()?)?;
+        let (position, name, outline) = (request.word()?, request.text()?, request.text()?);
+        let is_new = !outline.is_empty();
+        if is_new {
+            self.outline = outline.into();
+        }
+        let body = Body { socket: self.socket, text: OnceCell::new() };
+        let ir = IrIndex::new(&self.outline).with_body(&name, &body);
+        let mut function = decode::function(&name, request.clone(), &mut self.names)?;
+        if is_new {
+            meet(position, &function, &ir, self.pipeline);
+        }
+
+        let made_before = self.rewrites.len();
+        for &stage in stages {
+            let left = self.quota.as_mut().map(|quota| quota.entry(position).or_default());
+            self.pipeline.limit = left.as_deref().copied().unwrap_or(usize::MAX);
+            let outcome = self.pipeline.run_on(stage, &mut function, &ir);
+            left.into_iter().for_each(|left| *left -= self.pipeline.rewrites.len());
+            self.rewrites.extend(self.pipeline.rewrites.drain(..).map(|rewrite| (stage, position, rewrite)));
+            outcome?;
+        }
+        if self.rewrites.len() == made_before {
+            return Ok(Writer::new());
+        }
+        Ok(changes::between(&decode::function(&name, request, &mut self.names)?, &function)?)
+    }
+
+    /// Takes a `Point` of `shim/wire.h`.
+    fn stages_at(&mut self, point: u32) -> Result<&'static [Stage], Malformed> {
+        Ok(match point {
+            0 => &[Stage::Selected],
+            1 => &[Stage::BeforeSdwa],
+            2 => &[Stage::LateSsa],
+            3 => {
+                self.pipeline.passes.retain(|pass| !pass.guards_stock_sdwa);
+                &[Stage::BeforeSdwa, Stage::LateSsa]
+            }
+            _ => return Err(Malformed),
+        })
+    }
+}
+
+fn contents(message: &[u8], kind: u32) -> Result<Reader<'_>, Malformed> {
+    let mut reader = Reader(message);
+    if reader.word()? == kind { Ok(reader) } else { Err(Malformed) }
+}
+
+/// The IR of the function at hand, which llc prints only if a pass reads it.
+#[derive(Debug)]
+struct Body<'a> {
+    socket: &'a UnixStream,
+    text: OnceCell<String>,
+}
+
+impl IrBody for Body<'_> {
+    fn text(&self) -> &str {
+        let ask = || -> Result<String, ServeError> {
+            Writer::new().step(Step::SendBody).send(self.socket)?;
+            let answer = wire::receive(self.socket)?.ok_or(Malformed)?;
+            Ok(contents(&answer, message::BODY)?.text()?.into())
+        };
+        // What a pass concludes from no text must not reach llc.
+        self.text.get_or_init(|| {
+            ask().inspect_err(|_| _ = self.socket.shutdown(std::net::Shutdown::Both)).unwrap_or_default()
+        })
+    }
+}
