@@ -79,7 +79,8 @@ pub fn compile(original: &Job, options: &Options, report: &mut Report) -> Result
 
 fn compile_machine_code(job: &Job, options: &Options, report: &mut Report) -> Result<Product, CompileError> {
     let mut passes = chosen_passes(&job.arguments, options);
-    let (mut editor, mut result) = attempt(job, options, passes.clone());
+    let (mut editor, mut result) = attempt_with_plugin(job, options, passes.clone(), report)?
+        .unwrap_or_else(|| attempt(job, options, passes.clone()));
     if let Err(failure) = &result
         && !options.strict
         && editor.pipeline.rewrites.iter().any(|rewrite| !rewrite.is_repair)
@@ -114,11 +115,33 @@ fn compile_machine_code(job: &Job, options: &Options, report: &mut Report) -> Re
     Ok(product)
 }
 
-fn attempt<'a>(
+type Attempt<'a> = (Editor<'a>, Result<Option<Product>, Failure>);
+
+/// Gives nothing if the MIR transport is to do the work.
+/// That includes most failures, since a run that has ended early has not shown which functions need a repair.
+fn attempt_with_plugin<'a>(
     job: &Job<'a>,
     options: &Options,
     passes: Vec<&'static Pass>,
-) -> (Editor<'a>, Result<Option<Product>, Failure>) {
+    report: &mut Report,
+) -> Result<Option<Attempt<'a>>, Mismatch> {
+    report.transport = Some("mir");
+    let Some(plugin) = PluginTransport::choose(options, job.llc)? else { return Ok(None) };
+    let mut editor = Editor::new(passes, job.release, &job.arguments, options);
+    let is_final = options.strict && options.transport == TransportChoice::Plugin;
+    match plugin.compile(job, &mut editor) {
+        Err(failure) if !is_final && !matches!(failure, Failure::Unrepairable(_)) => {
+            report.detours.push(format!("{failure}; compiled again with the MIR transport"));
+            Ok(None)
+        }
+        result => {
+            report.transport = Some("plugin");
+            Ok(Some((editor, result)))
+        }
+    }
+}
+
+fn attempt<'a>(job: &Job<'a>, options: &Options, passes: Vec<&'static Pass>) -> Attempt<'a> {
     let mut editor = Editor::new(passes, job.release, &job.arguments, options);
     if !options.always_resume && thread::available_parallelism().is_ok_and(|cores| cores.get() > 1) {
         editor.plain_run = start_plain(job).ok();

@@ -36,7 +36,6 @@ pub mod inst {
 #[derive(Clone, Copy)]
 pub enum Step {
     SendBody,
-    Refuse,
     SetClass,
     AddBlock,
     Move,

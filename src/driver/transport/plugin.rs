@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Failure, Transport, finish_output};
-use crate::cli::TransportChoice;
+use crate::cli::{Options, TransportChoice};
 use crate::driver::editor::{Editor, FunctionFacts};
 use crate::driver::job::{Job, Product};
 use crate::llc::Llc;
@@ -29,8 +29,10 @@ impl Transport for PluginTransport {
 
 impl PluginTransport {
     /// `None` leaves the work to the MIR transport.
-    pub fn choose(choice: TransportChoice, llc: &Llc) -> Result<Option<Self>, Mismatch> {
-        let plugin = match choice {
+    pub fn choose(options: &Options, llc: &Llc) -> Result<Option<Self>, Mismatch> {
+        let plugin = match options.transport {
+            // Only the MIR transport resumes.
+            TransportChoice::Auto if options.always_resume => None,
             TransportChoice::Auto => Plugin::of_release(llc).ok().filter(|plugin| plugin.is_sure_to_fit(&llc.path)),
             TransportChoice::Mir => None,
             TransportChoice::Plugin => Some(Plugin::of_release(llc)?),

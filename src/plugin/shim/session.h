@@ -48,8 +48,6 @@ public:
       Out.send(Socket);
       Answer = Reader(Socket);
     }
-    if (Answer.accept(Step::Refuse))
-      F.getContext().emitError("rllc: " + Answer.text());
     if (Answer.atEnd())
       return Change::Nothing;
     return Importer(MF, Answer, Known, Handed).run() ? Change::ControlFlow : Change::Code;
