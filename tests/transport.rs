@@ -97,10 +97,15 @@ fn what_mir_cannot_carry_falls_back_with_the_reason() {
 #[case("finalize-isel", "rewritten")]
 #[case("si-peephole-sdwa", "rewritten")]
 #[case("phi-node-elimination", "unchanged")]
-fn with_start_before_the_stages_still_ahead_run(#[case] pass: &str, #[case] outcome: &str) {
+fn with_start_before_the_stages_still_ahead_run(
+    #[case] pass: &str,
+    #[case] outcome: &str,
+    #[values("mir", "auto")] transport: &str,
+) {
     let sandbox = Sandbox::new(NEEDS_REPAIR);
     sandbox.stock(&format!("-mcpu=gfx900 -stop-before={pass} in.ll -o in.mir"));
-    assert_eq!(sandbox.report(&format!("--rllc-strict -mcpu=gfx900 -start-before={pass} in.mir"))["outcome"], outcome);
+    let line = format!("--rllc-strict --rllc-transport={transport} -mcpu=gfx900 -start-before={pass} in.mir");
+    assert_eq!(sandbox.report(&line)["outcome"], outcome);
 }
 
 #[rstest]
@@ -157,7 +162,7 @@ define amdgpu_kernel void @k(i32 %i) {
     let line = "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx906 in.ll -o -";
     let scratch =
         |assembly: &[u8]| text(assembly).lines().rfind(|line| line.contains("ScratchSize")).unwrap().to_owned();
-    let ours = sandbox.compile(&format!("--rllc-strict --rllc-save-temps=temps {line}"));
+    let ours = sandbox.compile(&format!("--rllc-strict --rllc-transport=mir --rllc-save-temps=temps {line}"));
     let stock = sandbox.stock(line).stdout;
     let needs_repair = text(&stock).contains("v_fma_mixlo_f16");
     assert_eq!(sandbox.read("temps/commands.sh").contains("-start-before=finalize-isel"), needs_repair);

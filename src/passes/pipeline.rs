@@ -138,3 +138,17 @@ fn run_guarded(pass: &Pass, cx: &mut Context) -> Result<(), Unrepairable> {
         Err(Unrepairable::new(format!("rllc has a fault in its pass {0}; --rllc-disable={0} avoids it", pass.name)))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pass_that_panics_stops_the_compile_with_its_name() {
+        let faulty = Box::leak(Box::new(Pass { run: |_| panic!(), ..super::super::PASSES[0] }));
+        let mut module = Module::parse("---\nname: f\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n").unwrap();
+        let error = Pipeline::new(vec![faulty], Release::NEWEST, "", "").run(faulty.stage, &mut module).unwrap_err();
+        assert_eq!(error.function, "f");
+        assert!(error.reason.contains(faulty.name));
+    }
+}
