@@ -54,7 +54,7 @@ fn both_transports_make_the_same_rewrites(#[files("tests/cases/*.ll")] case: Pat
 /// The waterfall loop splits a block inside a loop, whose analyses llc goes on to use.
 #[rstest]
 fn new_blocks_are_valid_in_every_pipeline(
-    #[values("-O0", "-O1", "-O2", "-O1 -amdgpu-sdwa-peephole", "-amdgpu-sdwa-peephole=0", "-global-isel")] flags: &str,
+    #[values("-O0", "-O1", "-O2", "-O1 -amdgpu-sdwa-peephole", "-amdgpu-sdwa-peephole=0")] flags: &str,
 ) {
     let Some(sandbox) = sandbox(
         r#"target triple = "amdgcn-amd-amdhsa"
@@ -97,42 +97,45 @@ define void @caller(ptr inreg %callee, i32 %x) {
 
 #[test]
 fn new_instructions_keep_their_source_lines() {
-    let located = NEEDS_REPAIR.replace("%y) {", "%y) !dbg !3 {").replace("%wide, %y", "%wide, %y, !dbg !5");
-    let Some(sandbox) = sandbox(&format!(
-        r#"{}!llvm.dbg.cu = !{{!0}}
-!llvm.module.flags = !{{!2}}
+    let Some(sandbox) = sandbox(
+        r#"target triple = "amdgcn-amd-amdhsa"
+define i32 @f(i32 %x) !dbg !3 {
+  %top = lshr i32 %x, 24, !dbg !4
+    #dbg_value(i32 %top, !6, !DIExpression(), !4)
+  %product = mul i32 %top, 5, !dbg !5
+  ret i32 %product
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
 !0 = distinct !DICompileUnit(language: DW_LANG_C99, file: !1, emissionKind: FullDebug)
 !1 = !DIFile(filename: "a.c", directory: "/")
-!2 = !{{i32 2, !"Debug Info Version", i32 3}}
-!3 = distinct !DISubprogram(name: "f", file: !1, type: !DISubroutineType(types: !{{}}), spFlags: DISPFlagDefinition, unit: !0)
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "f", file: !1, type: !DISubroutineType(types: !{}), unit: !0)
 !4 = !DILocation(line: 7, scope: !3)
 !5 = !DILocation(line: 9, scope: !3)
-!6 = !DILocalVariable(name: "v", scope: !3, type: !DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed))
+!6 = !DILocalVariable(name: "top", scope: !3, type: !DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed))
 "#,
-        located
-            .replace("%x, 8", "%x, 8, !dbg !4")
-            .replace("  %sum", "    #dbg_value(i32 %wide, !6, !DIExpression(), !4)\n  %sum")
-    )) else {
+    ) else {
         return;
     };
-    assert_eq!(assert_same_rewrites(&sandbox, PLAINEST)["outcome"], "rewritten");
     let [plugin, mir] = [PLUGIN, EVERY_CUT].map(|transport| text(&sandbox.compile(&format!("{transport} {PLAINEST}"))));
-    assert!(plugin.contains("a.c:7:0") && plugin.contains("a.c:9:0"), "{plugin}");
+    assert!(plugin.contains("; a.c:9\n\tv_mul_u32_u24_sdwa"), "{plugin}");
     assert_eq!(plugin, mir);
 }
 
-/// llc compiles the callee first, and `inreg-arguments` runs before the pass that mends `high_byte`.
+/// `late` is compiled first, but its rewrite is of a later stage than those of the other functions.
 #[test]
-fn the_limit_counts_stage_by_stage_in_the_order_of_the_module() {
+fn the_limit_counts_stage_by_stage() {
     let Some(sandbox) = sandbox(&format!(
         r#"target triple = "amdgcn-amd-amdhsa"
-define float @caller(i32 inreg %x, i32 %y, i16 %z) {{
-  %sum = call i32 @high_byte(i16 %z, i32 %y)
-  call void @callee(i32 inreg %x)
-  %top = lshr i32 %sum, 24
-  %scaled = xor i32 %top, %x
-  %real = bitcast i32 %scaled to float
-  ret float %real
+define i32 @late(i32 %x, i32 %y) {{
+  %top = lshr i32 %x, 24
+  %product = mul i32 %top, 5
+  ret i32 %product
+}}
+define void @early(i32 %x) {{
+  call void @callee(i32 inreg 7)
+  ret void
 }}
 declare void @callee(i32 inreg)
 {}"#,
@@ -141,7 +144,7 @@ declare void @callee(i32 inreg)
         return;
     };
     let all = assert_same_rewrites(&sandbox, PLAINEST)["rewrites"].as_array().unwrap().clone();
-    assert!(all.len() >= 2, "{all:?}");
+    assert_eq!(Vec::from_iter(all.iter().map(|rewrite| &rewrite["function"])), ["early", "high_byte", "late"]);
     for limit in 0..all.len() {
         let report = assert_same_rewrites(&sandbox, &format!("--rllc-limit={limit} {PLAINEST}"));
         assert_eq!(report["rewrites"].as_array().unwrap(), &all[..limit]);

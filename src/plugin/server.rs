@@ -30,7 +30,7 @@ pub enum ServeError {
     Unrepairable(#[from] Unrepairable),
 }
 
-/// How many rewrites each function may have, by its position in the module.
+/// How many rewrites each function may have, by its position in the order in which llc compiles them.
 pub type Quota = HashMap<u32, usize>;
 
 /// Serves one module.
@@ -64,7 +64,7 @@ impl<'a> Server<'a> {
     }
 
     /// Leaves the rewrites in the pipeline, in the order that going through the module stage by stage gives, and
-    /// returns the position of each one's function. llc itself takes a function through all stages, callees first.
+    /// returns the position of each one's function. llc itself takes one function through all stages at a time.
     pub fn finish(mut self) -> Vec<u32> {
         self.rewrites.sort_by_key(|&(stage, position, _)| (stage, position));
         let positions;

@@ -40,7 +40,7 @@ impl PluginTransport {
         Ok(plugin.map(Self))
     }
 
-    /// Also gives, for each rewrite, the position of its function in the module.
+    /// Also gives, for each rewrite, the position of its function.
     fn run(self, job: &Job, editor: &mut Editor, quota: Option<Quota>) -> Result<(Product, Vec<u32>), Failure> {
         let mut arguments = job.arguments.clone();
         let stdin = job.source.attach(&mut arguments);

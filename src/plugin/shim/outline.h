@@ -15,7 +15,6 @@ using namespace llvm;
 
 class Outliner {
   const Module &Source;
-  DenseMap<const Function *, uint32_t> Positions;
   // Settled before any function is edited, so that a caller and its callee are told the same.
   DenseSet<const Function *> AddressTaken;
 
@@ -39,14 +38,10 @@ public:
   ModuleSlotTracker Slots;
 
   explicit Outliner(const Module &Source) : Source(Source), Slots(&Source, /*ShouldInitializeAllMetadata=*/false) {
-    for (const Function &F : Source) {
-      Positions.try_emplace(&F, Positions.size());
+    for (const Function &F : Source)
       if (F.hasAddressTaken())
         AddressTaken.insert(&F);
-    }
   }
-
-  uint32_t positionOf(const Function &F) { return Positions.try_emplace(&F, Positions.size()).first->second; }
 
   // A function that has no name goes by its number.
   std::string nameOf(const Function &F) {

@@ -4,7 +4,6 @@
 #include "import.h"
 #include "outline.h"
 
-#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/Target/TargetMachine.h"
 
 namespace rllc {
@@ -16,6 +15,8 @@ class Session {
   Writer Out;
   Names Known;
   std::optional<Outliner> Module;
+  // In the order of their first visit, which is that of a MIR file.
+  DenseMap<const Function *, uint32_t> Positions;
   const Function *Outlined = nullptr;
 
 public:
@@ -35,7 +36,7 @@ public:
     Known.enter(MF);
     Out.begin(Message::Function);
     Out.word(uint32_t(At));
-    Out.word(Module->positionOf(F));
+    Out.word(Positions.try_emplace(&F, Positions.size()).first->second);
     Out.text(Module->nameOf(F));
     Out.text(std::exchange(Outlined, &F) == &F ? "" : Module->outline(MF));
     Handles Handed = Exporter(MF, Out, Known, Module->Slots).run();
