@@ -1,6 +1,7 @@
 //! A drop-in `llc` for AMD GPUs.
 
 pub mod analysis;
+pub mod cache;
 pub mod cli;
 pub mod driver;
 pub mod ir;

@@ -21,6 +21,10 @@ pub enum UsageError {
     BadLimit(String),
     #[error("--rllc-transport needs auto, mir or plugin, not '{0}'")]
     BadTransport(String),
+    #[error("--rllc-jobs needs a number from 1 up, not '{0}'")]
+    BadJobs(String),
+    #[error("--rllc-cache needs on or off, not '{0}'")]
+    BadCache(String),
     #[error("RLLC_FLAGS may hold only --rllc- flags, not '{0}'")]
     NotOurs(String),
 }
@@ -33,7 +37,7 @@ pub enum TransportChoice {
     Plugin,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct Options {
     pub help: bool,
     pub strict: bool,
@@ -43,17 +47,21 @@ pub struct Options {
     pub run_pass: Option<String>,
     pub report: Option<PathBuf>,
     pub save_temps: Option<PathBuf>,
+    pub jobs: Option<usize>,
+    skips_cache: bool,
     /// `None` leaves the choice to rllc.
     passes: Option<Vec<&'static str>>,
     disabled: Vec<&'static str>,
 }
 
-const FLAGS: [(&str, &str); 10] = [
+const FLAGS: &[(&str, &str)] = &[
     ("passes=LIST", "Run these passes: names separated by commas, all, or none"),
     ("disable=LIST", "Do not run these passes"),
     ("limit=N", "Apply only the first N rewrites of Machine IR"),
     ("strict", "Fail instead of falling back to llc's output"),
     ("transport=NAME", "How the passes reach llc: auto, mir or plugin"),
+    ("jobs=N", "Run up to N llc processes at once; the default is one for each core"),
+    ("cache=on|off", "Whether to use the compile cache; the default is on"),
     ("report=FILE", "Write what was done and why, as JSON"),
     ("save-temps=DIR", "Keep every command and intermediate file"),
     ("run-pass=NAME", "Run one pass on a MIR file, and write MIR"),
@@ -112,9 +120,30 @@ impl Options {
                 let number = text(value()?);
                 self.limit = Some(number.parse().map_err(|_| UsageError::BadLimit(number))?);
             }
+            "jobs" => {
+                let number = text(value()?);
+                self.jobs = Some(number.parse().ok().filter(|&jobs| jobs > 0).ok_or(UsageError::BadJobs(number))?);
+            }
+            "cache" => {
+                self.skips_cache = match text(value()?).as_str() {
+                    "on" => false,
+                    "off" => true,
+                    other => return Err(UsageError::BadCache(other.into())),
+                }
+            }
             _ => return Err(UsageError::UnknownFlag(name)),
         }
         attached.map_or(Ok(()), |_| Err(UsageError::UnexpectedValue(name)))
+    }
+
+    /// Whoever asks for the intermediate files wants a real compile.
+    pub fn uses_cache(&self) -> bool {
+        !self.skips_cache && self.save_temps.is_none()
+    }
+
+    /// Every setting that may change the result.
+    pub fn fingerprint(&self) -> String {
+        format!("{:?}", Self { report: None, jobs: None, ..self.clone() })
     }
 
     pub fn selects(&self, pass: &str) -> bool {
@@ -160,5 +189,6 @@ pub fn help() -> String {
     all_passes().for_each(|(name, summary)| _ = writeln!(text, "  {name:<24} {summary}"));
     text + "\nEnvironment:\n  \
             RLLC_LLC                 The llc to run\n  \
-            RLLC_CACHE_DIR           Where to keep what rllc learns about an llc\n"
+            RLLC_CACHE_DIR           The folder of the cache\n  \
+            RLLC_CACHE_MIB           The size of the cache, in MiB; the default is 1024\n"
 }

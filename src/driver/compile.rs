@@ -1,12 +1,11 @@
 //! Compiles one module in memory, and decides what to do when a step fails. Touches none of the user's files.
 
-use std::thread;
-
 use super::editor::{Editor, chosen_passes};
 use super::job::{Job, Product, Run, RunError};
 use super::transport::{Failure, MirTransport, PluginTransport, Transport};
 use super::{code_size, ir_stage, workaround};
 use crate::cli::{Options, TransportChoice};
+use crate::llc::jobs::Slot;
 use crate::passes::{Pass, Unrepairable};
 use crate::plugin::Mismatch;
 use crate::report::{Report, Verdict};
@@ -125,7 +124,7 @@ fn attempt_with_plugin<'a>(
     passes: Vec<&'static Pass>,
     report: &mut Report,
 ) -> Result<Option<Attempt<'a>>, Mismatch> {
-    report.transport = Some("mir");
+    report.transport = Some("mir".into());
     let Some(plugin) = PluginTransport::choose(options, job.llc)? else { return Ok(None) };
     let mut editor = Editor::new(passes, job.release, &job.arguments, options);
     let is_final = options.strict && options.transport == TransportChoice::Plugin;
@@ -135,7 +134,7 @@ fn attempt_with_plugin<'a>(
             Ok(None)
         }
         result => {
-            report.transport = Some("plugin");
+            report.transport = Some("plugin".into());
             Ok(Some((editor, result)))
         }
     }
@@ -143,8 +142,8 @@ fn attempt_with_plugin<'a>(
 
 fn attempt<'a>(job: &Job<'a>, options: &Options, passes: Vec<&'static Pass>) -> Attempt<'a> {
     let mut editor = Editor::new(passes, job.release, &job.arguments, options);
-    if !options.always_resume && thread::available_parallelism().is_ok_and(|cores| cores.get() > 1) {
-        editor.plain_run = start_plain(job).ok();
+    if !options.always_resume {
+        editor.plain_run = Slot::take().and_then(|slot| Some((start_plain(job).ok()?, slot)));
     }
     let result = MirTransport { always_resume: options.always_resume }.compile(job, &mut editor);
     (editor, result)
@@ -156,5 +155,5 @@ fn start_plain<'a>(job: &Job<'a>) -> Result<Run<'a>, RunError> {
 }
 
 fn finish_plain<'a>(job: &Job<'a>, editor: &mut Editor<'a>) -> Result<Product, RunError> {
-    editor.plain_run.take().map_or_else(|| start_plain(job), Ok)?.finish()
+    editor.plain_run.take().map_or_else(|| start_plain(job)?.finish(), |(run, _slot)| run.finish())
 }

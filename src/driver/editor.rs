@@ -2,6 +2,7 @@
 
 use super::job::Run;
 use crate::cli::{Arguments, Options};
+use crate::llc::jobs::Slot;
 use crate::mir::ir::IrIndex;
 use crate::mir::{Function, Module};
 use crate::passes::{PASSES, Pass, Pipeline, Stage, Unrepairable};
@@ -14,7 +15,7 @@ pub struct Editor<'a> {
     /// In the order of the output.
     pub functions: Vec<FunctionFacts>,
     /// A plain compile that runs meanwhile. The first rewrite makes it useless, and ends it.
-    pub plain_run: Option<Run<'a>>,
+    pub plain_run: Option<(Run<'a>, Slot)>,
 }
 
 /// What the work on the final output needs to know of a function.

@@ -1,5 +1,6 @@
 //! One call of rllc, from its arguments to its exit status.
 
+mod cached;
 mod code_size;
 mod compile;
 mod deliver;
@@ -102,7 +103,7 @@ impl Call {
 
         let output = deliver::output_path(&job.arguments, job.format);
         let _unfinished = (!deliver::is_stdout(&output)).then(|| Unfinished::new(&output));
-        let product = match compile::compile(&job, &self.options, &mut self.report) {
+        let product = match cached::compile(&job, &self.options, &mut self.report) {
             Ok(product) => product,
             Err(CompileError::Llc(error @ RunError::Failed { .. })) => return Ok(self.leave_failure_to_llc(error)),
             Err(error) => {

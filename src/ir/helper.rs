@@ -9,7 +9,7 @@ use super::outline::{Outline, is_bitcode};
 use super::{LLVM_MAJOR, PASSES, Pass, WATERFALL};
 use crate::llc::process::Running;
 
-const HELPER: &str = "rllc-ir";
+pub const HELPER: &str = "rllc-ir";
 
 /// One run of the stage on an `amdgcn` module.
 #[derive(Debug, Clone, Copy)]

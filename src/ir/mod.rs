@@ -6,9 +6,9 @@ pub mod respell;
 
 use std::ops::RangeInclusive;
 
-pub use helper::{Error, Outcome, Request, Rewrite, Rewritten, run, run_program};
-pub use outline::is_bitcode;
+pub use helper::{Error, HELPER, Outcome, Request, Rewrite, Rewritten, run, run_program};
 use outline::{Operator, Outline};
+pub use outline::{asm_may_read_files, is_bitcode};
 
 /// The release that `rllc-ir` is built against. An older `llc` cannot read what it writes.
 pub const LLVM_MAJOR: u32 = 22;

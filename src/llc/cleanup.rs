@@ -1,4 +1,4 @@
-//! What must not outlive rllc when a signal ends it: child processes, temporary folders and unfinished outputs.
+//! What must not outlive rllc when a signal ends it: child processes, job tokens, temporary and unfinished files.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,17 +13,19 @@ const FATAL_SIGNALS: [i32; 6] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGX
 pub struct Leftovers {
     /// Not yet reaped, so that no id can have been reused.
     pub children: Vec<u32>,
+    /// Each goes back to the jobserver when it is dropped.
+    pub tokens: Vec<jobserver::Acquired>,
     folders: Vec<PathBuf>,
     outputs: Vec<PathBuf>,
 }
 
 static LEFTOVERS: Mutex<Leftovers> =
-    Mutex::new(Leftovers { children: Vec::new(), folders: Vec::new(), outputs: Vec::new() });
+    Mutex::new(Leftovers { children: Vec::new(), tokens: Vec::new(), folders: Vec::new(), outputs: Vec::new() });
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// Holds off the cleanup until the guard is dropped. Does not return once a signal has arrived.
 pub fn lock() -> MutexGuard<'static, Leftovers> {
-    let leftovers = LEFTOVERS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut leftovers = LEFTOVERS.lock().unwrap_or_else(PoisonError::into_inner);
     match RECEIVED.load(Ordering::SeqCst) {
         0 => leftovers,
         signal => leftovers.clean_and_die(signal as i32),
@@ -65,7 +67,7 @@ pub fn die_by(signal: i32) -> ! {
 }
 
 impl Leftovers {
-    fn clean_and_die(&self, signal: i32) -> ! {
+    fn clean_and_die(&mut self, signal: i32) -> ! {
         for &child in &self.children {
             // SAFETY: the id is that of our own child, and `waitpid` accepts a null status.
             unsafe {
@@ -73,6 +75,7 @@ impl Leftovers {
                 libc::waitpid(child as libc::pid_t, ptr::null_mut(), 0);
             }
         }
+        self.tokens.clear();
         self.folders.iter().for_each(|folder| _ = fs::remove_dir_all(folder));
         self.outputs.iter().for_each(|output| remove_output(output));
         die_by(signal)

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use super::probe::{Llc, user_cache_folder};
+use super::probe::Llc;
+use crate::cache;
 
 /// Set for every llc that rllc starts, so that a copy of rllc under that name refuses to act as one.
 const NESTED: &str = "RLLC_NESTED";
@@ -49,7 +50,7 @@ fn candidates() -> impl Iterator<Item = PathBuf> {
     // Where scripts/llvm-bin installs it.
     let installed = [
         Some(PathBuf::from(format!("/usr/lib/llvm-{release}/bin/llc"))),
-        user_cache_folder().map(|cache| cache.join(format!("llvm-releases/{release}/bin/llc"))),
+        cache::user_folder().map(|cache| cache.join(format!("llvm-releases/{release}/bin/llc"))),
     ];
     let preferred = on_path(format!("llc-{release}")).into_iter().chain(installed.into_iter().flatten());
     preferred.chain(on_path("llc")).chain(std::iter::once_with(numbered_on_path).flatten())

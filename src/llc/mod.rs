@@ -2,6 +2,8 @@
 
 pub mod cleanup;
 mod discover;
+pub mod jobs;
+mod libraries;
 mod probe;
 pub mod process;
 

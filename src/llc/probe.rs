@@ -1,17 +1,21 @@
-//! What rllc needs to know about an llc. Asking takes two runs, so the answer is kept on disk.
+//! What rllc needs to know about an llc. Asking takes three runs, so the answer is kept on disk.
 
-use std::collections::{BTreeSet, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
 use std::io::{self, Read, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
 use super::process::Running;
-use super::{cleanup, command};
+use super::{cleanup, command, libraries};
+use crate::cache::{self, KeyBuilder};
+
+/// Of the file that keeps an [`Llc`].
+const FORMAT: &str = "2";
+/// How the help text shows a value that is a number, or one of a list.
+const PLAIN_VALUES: [&str; 7] = ["<int>", "<uint>", "<long>", "<ulong>", "<number>", "<N>", "<value>"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum ProbeError {
@@ -29,7 +33,10 @@ pub struct Llc {
     pub default_triple: String,
     /// Whether the self-test of the transport passed, once it has been run.
     pub self_test: Option<bool>,
-    value_flags: BTreeSet<String>,
+    /// With whether the value is a number or one of a list.
+    value_flags: BTreeMap<String, bool>,
+    /// The files that hold or choose its code, besides the program. Unknown for one that may only start the real llc.
+    libraries: Option<Vec<PathBuf>>,
 }
 
 impl Llc {
@@ -45,9 +52,11 @@ impl Llc {
         };
         let (version, help) = (ask("--version")?, ask("--help-list-hidden")?);
         let (version, help) = (version.wait()?, help.wait()?);
-        let llc = Self::read(path, &String::from_utf8_lossy(&version.stdout), &String::from_utf8_lossy(&help.stdout))
-            .filter(|_| version.status.success() && help.status.success())
-            .ok_or(ProbeError::NotLlc)?;
+        let mut llc =
+            Self::read(path, &String::from_utf8_lossy(&version.stdout), &String::from_utf8_lossy(&help.stdout))
+                .filter(|_| version.status.success() && help.status.success())
+                .ok_or(ProbeError::NotLlc)?;
+        llc.libraries = cache_file(path).and_then(|_| libraries::of(path));
         llc.remember();
         Ok(llc)
     }
@@ -60,12 +69,25 @@ impl Llc {
             default_triple: after("Default target:").unwrap_or_default().into(),
             self_test: None,
             value_flags: value_flags(help),
+            libraries: None,
         })
     }
 
     /// Whether a flag that has no `=` consumes the next word.
     pub fn takes_value(&self, flag: &str) -> bool {
-        self.value_flags.contains(flag)
+        self.value_flags.contains_key(flag)
+    }
+
+    pub fn takes_number_or_choice(&self, flag: &str) -> bool {
+        self.value_flags.get(flag) == Some(&true)
+    }
+
+    /// Makes a key depend on this build of llc. Gives nothing where that cannot be done.
+    pub fn identify(&self, key: &mut KeyBuilder) -> Option<()> {
+        // Messages begin with the program's name.
+        key.words(&[&self.path]).file(&self.path).environment("LD_");
+        self.libraries.as_ref()?.iter().for_each(|library| _ = key.file(library));
+        Some(())
     }
 
     /// Saves the facts for later runs. A cache that cannot be written only costs time.
@@ -85,27 +107,19 @@ impl Llc {
 }
 
 /// Reads `--name=<value>` and `-o <value>`. A value in brackets, or of a flag that is also listed bare, is optional.
-fn value_flags(help: &str) -> BTreeSet<String> {
-    let (mut with_value, mut bare) = (BTreeSet::new(), HashSet::new());
+fn value_flags(help: &str) -> BTreeMap<String, bool> {
+    let (mut with_value, mut bare) = (BTreeMap::new(), HashSet::new());
     for entry in help.lines().filter_map(|line| line.strip_prefix("  -")) {
         let entry = entry.strip_prefix('-').unwrap_or(entry);
         let (name, rest) = entry.split_at(entry.find([' ', '=', '[']).unwrap_or(entry.len()));
         if rest.starts_with("=<") || rest.starts_with(" <") {
-            with_value.insert(name.to_owned());
+            with_value.insert(name.to_owned(), PLAIN_VALUES.iter().any(|kind| rest[1..].starts_with(kind)));
         } else {
             bare.insert(name);
         }
     }
-    with_value.retain(|name| !bare.contains(name.as_str()));
+    with_value.retain(|name, _| !bare.contains(name.as_str()));
     with_value
-}
-
-pub(super) fn user_cache_folder() -> Option<PathBuf> {
-    folder_in("XDG_CACHE_HOME").or_else(|| Some(folder_in("HOME")?.join(".cache")))
-}
-
-fn folder_in(variable: &str) -> Option<PathBuf> {
-    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 /// None for a script, which can run another llc tomorrow without changing itself.
@@ -113,12 +127,9 @@ fn cache_file(llc: &Path) -> Option<PathBuf> {
     let mut file = fs::File::open(llc).ok()?;
     let mut magic = [0; 2];
     file.read_exact(&mut magic).ok().filter(|()| &magic != b"#!")?;
-    let facts = file.metadata().ok()?;
-    let mut key = DefaultHasher::new();
-    (env!("CARGO_PKG_VERSION"), fs::canonicalize(llc).ok()?, facts.len(), facts.mtime(), facts.mtime_nsec())
-        .hash(&mut key);
-    let folder = folder_in("RLLC_CACHE_DIR").or_else(|| Some(user_cache_folder()?.join("rllc")))?;
-    Some(folder.join(format!("llc-{:016x}.json", key.finish())))
+    let mut key = KeyBuilder::default();
+    key.bytes(FORMAT).bytes(env!("CARGO_PKG_VERSION")).file(llc).environment("LD_");
+    Some(cache::folder()?.join(format!("llc-{}.json", &key.finish().to_hex()[..16])))
 }
 
 #[cfg(test)]
@@ -129,6 +140,6 @@ mod tests {
     fn only_required_values_consume_a_word() {
         let help = "  -o <file>  - a\n  --mcpu=<cpu>  - b\n    =x  - c\n  --native[=<s>]  - d\n  \
                     --changed  - e\n  --changed=<value>  - e\n  --stats  - f <g>\n";
-        assert_eq!(Vec::from_iter(value_flags(help)), ["mcpu", "o"]);
+        assert_eq!(Vec::from_iter(value_flags(help).into_keys()), ["mcpu", "o"]);
     }
 }

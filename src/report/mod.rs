@@ -2,17 +2,18 @@
 
 use std::path::Path;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::passes;
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     pub llc: String,
     /// Unknown where llc was not asked.
     pub release: Option<u32>,
     /// `mir` or `plugin`, where one has done the work.
-    pub transport: Option<&'static str>,
+    pub transport: Option<String>,
+    pub cache: CacheUse,
     pub outcome: Verdict,
     /// Why the call was passed through, fell back or failed.
     pub reason: Option<String>,
@@ -22,7 +23,16 @@ pub struct Report {
     pub detours: Vec<String>,
 }
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CacheUse {
+    #[default]
+    Unused,
+    Miss,
+    Hit,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     #[default]
@@ -33,12 +43,20 @@ pub enum Verdict {
     Failed,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Rewrite {
-    pub pass: &'static str,
+    #[serde(deserialize_with = "read_name")]
+    pub pass: Name,
     pub function: String,
     pub description: String,
     pub repair: bool,
+}
+
+/// An alias, because serde would borrow a field that is spelled `&str` from its input.
+pub type Name = &'static str;
+
+pub fn read_name<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Name, D::Error> {
+    Ok(ustr::ustr(&String::deserialize(input)?).as_str())
 }
 
 impl From<passes::Rewrite> for Rewrite {
@@ -55,6 +73,11 @@ impl Report {
 
     pub fn conclude(&mut self, outcome: Verdict, reason: impl ToString) {
         (self.outcome, self.reason) = (outcome, Some(reason.to_string()));
+    }
+
+    /// Whether no step has failed. One that has may owe it to the machine, and succeed the next time.
+    pub fn is_repeatable(&self) -> bool {
+        self.outcome != Verdict::FellBack && self.detours.is_empty()
     }
 
     pub fn to_json(&self) -> String {

@@ -77,7 +77,7 @@ impl Sandbox {
     pub fn command(&self, program: impl AsRef<Path>, line: &str) -> Command {
         let mut command = Command::new(program.as_ref());
         command.args(line.split_whitespace()).current_dir(self.path("")).stdin(Stdio::null());
-        command.env("RLLC_LLC", &self.llc).env_remove("RLLC_FLAGS").env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        command.env("RLLC_LLC", &self.llc).env("RLLC_FLAGS", "--rllc-cache=off").env("LLVM_DISABLE_SYMBOLIZATION", "1");
         command.env("RLLC_CACHE_DIR", env!("CARGO_TARGET_TMPDIR")).env("TMPDIR", self.path("../tmp"));
         command
     }

@@ -8,9 +8,9 @@ use std::collections::{BTreeSet, VecDeque};
 use super::bitstream::{Bitstream, Block, Item};
 use super::{MAGIC, Operator, Outline};
 
-const MODULE_BLOCK: u64 = 8;
-const CONSTANTS_BLOCK: u64 = 11;
-const FUNCTION_BLOCK: u64 = 12;
+pub const MODULE_BLOCK: u64 = 8;
+pub const CONSTANTS_BLOCK: u64 = 11;
+pub const FUNCTION_BLOCK: u64 = 12;
 const TYPE_BLOCK: u64 = 17;
 
 #[derive(Clone, Copy)]

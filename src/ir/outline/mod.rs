@@ -1,5 +1,6 @@
 //! The few facts about a module that the screens need, gathered without LLVM.
 
+mod asm;
 mod bitcode;
 mod bitstream;
 mod text;
@@ -7,6 +8,8 @@ mod text;
 use std::collections::BTreeSet;
 
 use memchr::memmem;
+
+pub use asm::asm_may_read_files;
 
 const MAGIC: &[u8] = b"BC\xC0\xDE";
 
