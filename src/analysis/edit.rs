@@ -1,6 +1,6 @@
 //! A whole rewrite, put together before any of it is made.
 
-use crate::mir::{BlockId, Function, Inst, InstId, PhysReg, Place, RegClass, VReg};
+use crate::mir::{BlockId, Bundling, Function, Inst, InstId, PhysReg, Place, RegClass, VReg};
 
 #[derive(Debug, Clone)]
 pub enum Step {
@@ -67,6 +67,17 @@ impl Edit {
 
     pub fn remove(&mut self, id: InstId) {
         self.steps.push(Step::Remove(id));
+    }
+
+    /// Whether it would change, or come between, instructions of a bundle.
+    pub fn disturbs_bundle(&self, function: &Function) -> bool {
+        self.steps.iter().any(|step| match *step {
+            Step::Replace(id, _) | Step::Remove(id) => function[id].bundling != Bundling::Alone,
+            Step::Insert(Place::Before(id), _) | Step::Split(Place::Before(id), _) => {
+                function[id].bundling == Bundling::Inside
+            }
+            _ => false,
+        })
     }
 
     /// Marks an edit of a repair pass as one that llc's output would be right without.

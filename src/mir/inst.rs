@@ -26,6 +26,8 @@ impl InstFlags {
 pub struct Attachment {
     pub keyword: Ustr,
     pub value: Box<str>,
+    /// LLVM 21 writes a second space before the keyword.
+    pub is_padded: bool,
 }
 
 /// A description of a memory access, with its parentheses.

@@ -88,7 +88,8 @@ impl Function {
             self.write_operand(out, operand)?;
         }
         for attachment in &inst.attachments {
-            write!(out, "{}{} {}", std::mem::replace(&mut separator, ", "), attachment.keyword, attachment.value)?;
+            out.write_str(std::mem::replace(&mut separator, ", "))?;
+            write!(out, "{}{} {}", if attachment.is_padded { " " } else { "" }, attachment.keyword, attachment.value)?;
         }
         for (index, access) in inst.memory.iter().enumerate() {
             write!(out, "{}{}", if index == 0 { " :: " } else { ", " }, access.0)?;

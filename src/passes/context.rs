@@ -79,9 +79,9 @@ impl<'a> Context<'a> {
         self.rewrites.iter().rev().take_while(|it| it.function == self.name).any(|it| it.pass == pass)
     }
 
-    /// Makes and records a rewrite. Returns false, with nothing changed, once the limit on rewrites is reached.
+    /// Makes and records a rewrite. Returns false, with nothing changed, at the limit on rewrites or a bundle.
     pub fn apply(&mut self, edit: Edit) -> bool {
-        let Some(pass) = self.pass.filter(|_| !self.is_at_limit()) else { return false };
+        let Some(pass) = self.pass.filter(|_| !self.is_at_limit() && !edit.disturbs_bundle(self)) else { return false };
         self.rewrites.push(Rewrite {
             pass: pass.name,
             function: self.name.clone(),

@@ -12,8 +12,9 @@ use crate::target::sdwa::Part;
 use crate::target::{Defect, SdwaSupport, opcodes};
 
 /// The peephole converts these too. It is right to, but their sources take no sign extension.
-const WITH_FLOAT_MODIFIERS: [&str; 9] = [
+const WITH_FLOAT_MODIFIERS: [&str; 10] = [
     "V_CNDMASK_B32",
+    "V_MUL_LEGACY_F32",
     "V_CMP_CLASS_F",
     "V_LDEXP_F16",
     "V_MAC_F16",

@@ -66,7 +66,11 @@ impl Decoder<'_> {
         let has = |bit| bits & bit != 0;
         let mut attachments = Vec::new();
         for (bit, keyword) in [(inst::HAS_EXTRAS, self.extras), (inst::HAS_LOCATION, self.location)] {
-            attachments.extend(has(bit).then(|| Attachment { keyword, value: format!("!{}", self.insts).into() }));
+            attachments.extend(has(bit).then(|| Attachment {
+                keyword,
+                value: format!("!{}", self.insts).into(),
+                is_padded: false,
+            }));
         }
         self.insts += 1;
         let bundling = match () {

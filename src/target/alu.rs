@@ -13,7 +13,7 @@ const UNARY: &str = "BFREV_B32 FFBH_I32 FFBH_U32 FFBL_B32 MOV_B32 NOT_B32 RCP_IF
 const UNARY_FLOAT: &str = "CEIL COS EXP FLOOR FRACT FREXP_MANT LOG RCP RNDNE RSQ SIN SQRT TRUNC";
 const BINARY_FLOAT: &str = "ADD MAX MIN MUL SUB SUBREV";
 const BINARY: &str = "ADD_U32 AND_B32 ASHRREV_I32 LSHLREV_B32 LSHRREV_B32 MAX_I32 MAX_U32 MIN_I32 MIN_U32 MUL_HI_I32_I24 \
-    MUL_HI_U32_U24 MUL_I32_I24 MUL_LEGACY_F32 MUL_U32_U24 OR_B32 SUBREV_U32 SUB_U32 XNOR_B32 XOR_B32";
+    MUL_HI_U32_U24 MUL_I32_I24 MUL_U32_U24 OR_B32 SUBREV_U32 SUB_U32 XNOR_B32 XOR_B32";
 /// From gfx10 on these have only the long encoding.
 const BINARY_16_BIT: &str =
     "ADD_U16 ASHRREV_I16 LSHLREV_B16 LSHRREV_B16 MAX_I16 MAX_U16 MIN_I16 MIN_U16 MUL_LO_U16 SUBREV_U16 SUB_U16";
@@ -30,7 +30,8 @@ pub struct Signature {
     pub source: Type,
     /// `None` for a comparison, whose result is a lane mask.
     pub result: Option<Type>,
-    last_generation: Generation,
+    /// The last that has the SDWA form.
+    pub last_generation: Generation,
 }
 
 static SIGNATURES: LazyLock<HashMap<String, Signature>> = LazyLock::new(|| {
@@ -108,6 +109,11 @@ fn sign_extension_bit(target: &Target) -> i64 {
 }
 
 impl Alu {
+    /// All that [`Self::read`] knows, in no order.
+    pub fn operations() -> impl Iterator<Item = (&'static str, Signature)> {
+        SIGNATURES.iter().map(|(operation, signature)| (operation.as_str(), *signature))
+    }
+
     /// `None` for other opcodes, and for operands that are not understood.
     pub fn read(inst: &Inst, target: &Target) -> Option<Self> {
         let operation = opcodes::stem(inst);

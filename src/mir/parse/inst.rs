@@ -80,8 +80,9 @@ pub(super) fn inst(mut line: &str, function: &mut Function, vregs: &mut VRegTabl
     };
 
     item = first_operand.trim_ascii_start();
+    let mut is_padded = first_operand.starts_with("  ");
     loop {
-        match attachment(item) {
+        match attachment(item, is_padded) {
             Some(attachment) => push_exact(&mut inst.attachments, attachment),
             None if item.is_empty() && separator != Separator::Comma => {}
             None => inst.operands.push(operand(item, function, vregs)?),
@@ -89,6 +90,7 @@ pub(super) fn inst(mut line: &str, function: &mut Function, vregs: &mut VRegTabl
         if separator != Separator::Comma {
             break;
         }
+        is_padded = line.starts_with("  ");
         (item, separator) = scan::item(&mut line)?;
     }
     while matches!(separator, Separator::DoubleColon | Separator::Comma) {
@@ -111,10 +113,10 @@ fn push_exact<T>(list: &mut Vec<T>, item: T) {
     list.push(item);
 }
 
-fn attachment(item: &str) -> Option<Attachment> {
+fn attachment(item: &str, is_padded: bool) -> Option<Attachment> {
     let (keyword, value) = scan::word(item);
     let value = value.strip_prefix(' ').filter(|_| ATTACHMENT_KEYWORDS.contains(&keyword))?;
-    Some(Attachment { keyword: keyword.into(), value: value.into() })
+    Some(Attachment { keyword: keyword.into(), value: value.into(), is_padded })
 }
 
 fn operand(text: &str, function: &mut Function, vregs: &mut VRegTable) -> Result<Operand, String> {
