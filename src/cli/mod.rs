@@ -5,7 +5,7 @@ mod options;
 mod response;
 
 pub use arguments::Arguments;
-pub use options::{Options, TransportChoice, UsageError, help};
+pub use options::{Options, TransportChoice, Tuning, UsageError, help};
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;

@@ -25,6 +25,8 @@ pub enum UsageError {
     BadJobs(String),
     #[error("--rllc-cache needs on or off, not '{0}'")]
     BadCache(String),
+    #[error("--rllc-tune takes off, distressed or all, not '{0}'")]
+    BadTuning(String),
     #[error("RLLC_FLAGS may hold only --rllc- flags, not '{0}'")]
     NotOurs(String),
 }
@@ -35,6 +37,14 @@ pub enum TransportChoice {
     Auto,
     Mir,
     Plugin,
+}
+
+/// Which kernels are compiled in several ways.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tuning {
+    Off,
+    Distressed,
+    All,
 }
 
 #[derive(Debug, Default, Clone)]
@@ -52,11 +62,13 @@ pub struct Options {
     /// `None` leaves the choice to rllc.
     passes: Option<Vec<&'static str>>,
     disabled: Vec<&'static str>,
+    tuning: Option<Tuning>,
 }
 
 const FLAGS: &[(&str, &str)] = &[
     ("passes=LIST", "Run these passes: names separated by commas, all, or none"),
     ("disable=LIST", "Do not run these passes"),
+    ("tune[=WHICH]", "Compile kernels in several ways: off, distressed (the default), or all (the bare flag)"),
     ("limit=N", "Apply only the first N rewrites of Machine IR"),
     ("strict", "Fail instead of falling back to llc's output"),
     ("transport=NAME", "How the passes reach llc: auto, mir or plugin"),
@@ -116,6 +128,14 @@ impl Options {
                     other => return Err(UsageError::BadTransport(other.into())),
                 }
             }
+            "tune" => {
+                self.tuning = Some(match attached.take().map(text).as_deref() {
+                    Some("off") => Tuning::Off,
+                    Some("distressed") => Tuning::Distressed,
+                    Some("all") | None => Tuning::All,
+                    Some(other) => return Err(UsageError::BadTuning(other.into())),
+                });
+            }
             "limit" => {
                 let number = text(value()?);
                 self.limit = Some(number.parse().map_err(|_| UsageError::BadLimit(number))?);
@@ -153,6 +173,16 @@ impl Options {
     /// Whether the user asked for the pass, rather than getting it by default.
     pub fn asks_for(&self, pass: &str) -> bool {
         self.passes.is_some() && self.selects(pass)
+    }
+
+    /// A list of passes leaves it on by default only if it names one that tuning uses.
+    pub fn tuning(&self) -> Tuning {
+        let is_listed = |pass: &passes::Pass| self.passes.as_ref().is_none_or(|list| list.contains(&pass.name));
+        match self.tuning {
+            Some(tuning) if self.selects_any() => tuning,
+            None if passes::PASSES.iter().any(|pass| pass.is_trial && is_listed(pass)) => Tuning::Distressed,
+            _ => Tuning::Off,
+        }
     }
 
     pub fn selects_any(&self) -> bool {

@@ -3,7 +3,7 @@
 use super::editor::{Editor, chosen_passes};
 use super::job::{Job, Product, Run, RunError};
 use super::transport::{Failure, MirTransport, PluginTransport, Transport};
-use super::{code_size, ir_stage, workaround};
+use super::{code_size, ir_stage, tune, workaround};
 use crate::cli::{Options, TransportChoice};
 use crate::llc::jobs::Slot;
 use crate::passes::{Pass, Unrepairable};
@@ -42,7 +42,7 @@ pub fn compile(original: &Job, options: &Options, report: &mut Report) -> Result
                 product.stderr = job.source.rename_in(&product.stderr);
                 let product = Product { stderr: stage.warnings, ..Product::default() }.followed_by(product);
                 if report.outcome != Verdict::FellBack {
-                    let is_plain = report.rewrites.is_empty() && changed_flags.is_empty();
+                    let is_plain = report.rewrites.is_empty() && changed_flags.is_empty() && !report.has_tuned();
                     report.outcome = if is_plain { Verdict::Unchanged } else { Verdict::Rewritten };
                 }
                 return Ok(product);
@@ -107,6 +107,11 @@ fn compile_machine_code(job: &Job, options: &Options, report: &mut Report) -> Re
             product
         }
     };
+    if report.outcome != Verdict::FellBack
+        && let Err(failure) = tune::improve(job, options, &mut editor, &mut product, report)
+    {
+        report.detours.push(format!("{failure}; kept the first try"));
+    }
     report.rewrites.extend(editor.pipeline.rewrites.into_iter().map(Into::into));
     if options.selects(code_size::PASS) {
         code_size::correct(job, &editor.functions, &mut product.output, report);

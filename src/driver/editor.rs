@@ -1,6 +1,8 @@
 //! The passes of one attempt at a compile, as a transport sees them.
 
 use super::job::Run;
+use super::transport::Checkpoint;
+use super::tune;
 use crate::cli::{Arguments, Options};
 use crate::llc::jobs::Slot;
 use crate::mir::ir::IrIndex;
@@ -16,6 +18,8 @@ pub struct Editor<'a> {
     pub functions: Vec<FunctionFacts>,
     /// A plain compile that runs meanwhile. The first rewrite makes it useless, and ends it.
     pub plain_run: Option<(Run<'a>, Slot)>,
+    /// The latest cut, for a second try.
+    pub checkpoint: Option<Checkpoint>,
 }
 
 /// What the work on the final output needs to know of a function.
@@ -32,7 +36,11 @@ impl Editor<'_> {
         let mut pipeline =
             Pipeline::new(passes, release, arguments.text("mcpu").unwrap_or_default(), &features.join(","));
         pipeline.limit = options.limit.unwrap_or(usize::MAX);
-        Self { pipeline, functions: Vec::new(), plain_run: None }
+        Self::resuming(pipeline)
+    }
+
+    pub fn resuming(pipeline: Pipeline) -> Self {
+        Self { pipeline, functions: Vec::new(), plain_run: None, checkpoint: None }
     }
 
     pub fn wants(&mut self, stage: Stage, module: &mut Module) -> bool {
@@ -79,6 +87,8 @@ pub fn chosen_passes(arguments: &Arguments, options: &Options) -> Vec<&'static P
         let shows_encodings =
             ["show-mc-encoding", "asm-show-inst"].iter().any(|flag| arguments.switch(flag) == Some(true));
         !pass.is_repair && arguments.text("O") == Some("0")
+            || pass.is_trial
+            || pass.name == tune::ACCUMULATORS && tune::fixes_mfma_form(arguments)
             || pass.name == SDWA_PASS && (sdwa_is_off && !options.asks_for(pass.name) || shows_encodings)
     };
     PASSES.iter().filter(|pass| options.selects(pass.name) && !is_off(pass)).collect()

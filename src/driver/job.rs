@@ -27,7 +27,7 @@ pub struct Job<'a> {
 }
 
 /// All that a successful run of llc leaves behind.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Product {
     pub output: Vec<u8>,
     pub side_files: Vec<(SideFile, Vec<u8>)>,

@@ -16,6 +16,7 @@ mod source;
 mod spelling;
 mod temps;
 mod transport;
+mod tune;
 mod workaround;
 
 pub use ending::Ending;

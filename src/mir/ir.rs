@@ -152,6 +152,11 @@ impl<'a> IrFunction<'a> {
         Some(rest.strip_prefix("=\"").and_then(|rest| rest.split_once('"')).map_or("", |(value, _)| value))
     }
 
+    /// All its attributes, in braces, or nothing.
+    pub fn attribute_group(&self) -> &'a str {
+        self.attributes
+    }
+
     /// Whether the function has an attribute such as `convergent` or `optnone`.
     pub fn is(&self, attribute: &str) -> bool {
         self.attributes.split(' ').any(|word| word == attribute)

@@ -1,12 +1,12 @@
 //! Figures for each function in llc's assembly. Registers, spills and occupancy come from its comments, so it must be verbose.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::flow::Flow;
 use super::{Assembly, OutputError};
 
 /// Counts are static, and leave out the functions that this one calls. Registers and scratch include them.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Statistics {
     pub is_kernel: bool,
     pub instructions: u32,

@@ -125,7 +125,14 @@ fn write_directly(cx: &Context, id: InstId) -> Option<Edit> {
 
 /// Inserts what leads up to the definition of `result`, and returns that.
 /// The writes pretend to read `after`, so that the scheduler does not lift them over what clobbers it.
-fn build(cx: &Context, edit: &mut Edit, place: Place, result: VReg, words: &[Word], after: Option<PhysReg>) -> Inst {
+pub(super) fn build(
+    cx: &Context,
+    edit: &mut Edit,
+    place: Place,
+    result: VReg,
+    words: &[Word],
+    after: Option<PhysReg>,
+) -> Inst {
     // One VGPR serves all the words that have the same literal.
     let mut staged: HashMap<Operand, Operand> = HashMap::new();
     let mut write = |edit: &mut Edit, agpr: VReg, word: &Word| {

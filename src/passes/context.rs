@@ -5,8 +5,9 @@ use std::ops::Deref;
 use super::{Pass, Rewrite};
 use crate::analysis::{Code, Edit};
 use crate::mir::ir::{IrFunction, IrIndex};
-use crate::mir::{Bundling, InstId, Operand, Place, RegClass};
-use crate::target::registers::Shape;
+use crate::mir::{Bundling, InstId, Operand, Place, RegClass, RegOperand, VReg};
+use crate::target::budget::Budget;
+use crate::target::registers::{RegFile, Shape};
 use crate::target::sdwa::Placeholders;
 use crate::target::{Target, opcodes};
 
@@ -33,6 +34,17 @@ impl<'a> Context<'a> {
     /// The IR that this function was made from.
     pub fn ir_function(&self) -> Option<IrFunction<'a>> {
         self.ir.function(&self.name)
+    }
+
+    pub fn is_kernel(&self) -> bool {
+        let convention = self.ir_function().and_then(|function| function.gpu_calling_convention());
+        matches!(convention, Some("amdgpu_kernel" | "spir_kernel"))
+    }
+
+    pub fn budget(&self) -> Option<Budget> {
+        let mut shapes =
+            (0..self.vreg_count()).filter_map(|index| self.shape(RegOperand::read(VReg::from_index(index))));
+        Some(Budget::of(&self.target, self.ir_function()?, shapes.any(|shape| shape.file == RegFile::Agpr)))
     }
 
     /// Whether GlobalISel, rather than SelectionDAG, chose the instructions.

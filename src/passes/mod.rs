@@ -1,6 +1,9 @@
 //! The passes, one a file, and the table that orders them.
 
+mod accumulators;
+mod agpr_operands;
 mod agpr_remat;
+mod choice;
 mod context;
 mod fuse_operations;
 mod indexed_access;
@@ -13,11 +16,14 @@ mod move_pairs;
 mod movreld_tied;
 mod packed_constants;
 mod pipeline;
+mod recompute;
+mod schedule;
 mod sdwa_guard;
 mod sdwa_scalars;
 mod sgpr;
 mod uniform_index;
 
+pub use choice::Choice;
 pub use context::Context;
 pub use pipeline::{Pipeline, Rewrite, Unrepairable};
 
@@ -43,6 +49,8 @@ pub struct Pass {
     pub is_repair: bool,
     /// Whether it has a purpose only if `si-peephole-sdwa` is yet to run. Else the driver leaves it out.
     pub guards_stock_sdwa: bool,
+    /// Whether it runs only in a second try, since it may do harm.
+    pub is_trial: bool,
     /// Whether it may have work in this function, judging by the MIR before `si-peephole-sdwa`.
     pub screen: fn(&Context) -> bool,
     pub run: fn(&mut Context) -> Outcome,
@@ -64,7 +72,8 @@ macro_rules! pass {
             name: $name,
             summary: $summary,
             stage: Stage::$stage,
-            is_repair: !matches!(Kind::$kind, Kind::Optimization),
+            is_repair: !matches!(Kind::$kind, Kind::Optimization | Kind::Trial),
+            is_trial: matches!(Kind::$kind, Kind::Trial),
             guards_stock_sdwa: matches!(Kind::$kind, Kind::Guard),
             screen: $($module)::+::screen,
             run: $($module)::+::run,
@@ -76,6 +85,7 @@ enum Kind {
     Repair,
     Guard,
     Optimization,
+    Trial,
 }
 
 /// In running order.
@@ -104,4 +114,10 @@ pub static PASSES: &[Pass] = &[
     pass!("uniform-index", uniform_index, LateSsa, Optimization, "Indexes a uniform vector in its SGPRs"),
     pass!("move-pairs", move_pairs, LateSsa, Optimization, "Fills a tuple two registers at a time"),
     pass!("agpr-remat", agpr_remat, LateSsa, Optimization, "Makes an AGPR's value again instead of saving it"),
+    pass!("accumulators", accumulators, LateSsa, Optimization, "Keeps MFMA accumulators in one place across a loop"),
+    // Each of these counts on the registers that the ones before it have freed. Nothing may follow the schedule.
+    pass!("agpr-operands", agpr_operands, LateSsa, Trial, "Loads MFMA factors into AGPRs, when tuning"),
+    pass!("recompute", recompute, LateSsa, Trial, "Computes cheap values again after a loop, when tuning"),
+    pass!("recompute-in-loops", recompute::in_loops, LateSsa, Trial, "Computes them again in loops too, when tuning"),
+    pass!("schedule", schedule, LateSsa, Trial, "Orders instructions to fit the registers, when tuning"),
 ];

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
 
-use super::{Context, Pass, Stage};
+use super::{Choice, Context, PASSES, Pass, Stage, choice};
 use crate::analysis::Code;
 use crate::mir::ir::IrIndex;
 use crate::mir::{Function, Module};
@@ -54,6 +54,8 @@ pub struct Pipeline {
     pub rewrites: Vec<Rewrite>,
     /// By function: the stand-ins that are to be swapped for SDWA inline constants in the output.
     pub placeholders: BTreeMap<String, Placeholders>,
+    /// By function: what a second try does differently.
+    pub choices: BTreeMap<String, Choice>,
 }
 
 impl Pipeline {
@@ -66,6 +68,7 @@ impl Pipeline {
             limit: usize::MAX,
             rewrites: Vec::new(),
             placeholders: BTreeMap::new(),
+            choices: BTreeMap::new(),
         }
     }
 
@@ -82,6 +85,9 @@ impl Pipeline {
 
     /// Runs the passes of one stage, and says whether they changed anything.
     pub fn run(&mut self, stage: Stage, module: &mut Module) -> Result<bool, Unrepairable> {
+        if stage == Stage::LateSsa && !self.choices.is_empty() {
+            module.ir = module.ir.as_deref().map(|ir| choice::with_attributes(ir, &self.choices));
+        }
         let ir = IrIndex::new(module.ir.as_deref().unwrap_or_default());
         let made_before = self.rewrites.len();
         for function in &mut module.functions {
@@ -92,7 +98,11 @@ impl Pipeline {
 
     /// Runs the passes of one stage on one function.
     pub fn run_on(&mut self, stage: Stage, function: &mut Function, ir: &IrIndex) -> Result<(), Unrepairable> {
-        let passes = self.passes_at(stage);
+        let mut passes = self.passes_at(stage);
+        if let Some(choice) = self.choices.get(&function.name) {
+            let is_usual = |pass: &Pass| passes.iter().any(|usual| usual.name == pass.name);
+            passes = PASSES.iter().filter(|pass| pass.stage == stage && choice.runs(pass, is_usual(pass))).collect();
+        }
         let Some(mut cx) = self.context(function, ir) else { return Ok(()) };
         for pass in passes {
             if pass.suits(&cx) {

@@ -1,5 +1,7 @@
 //! `--rllc-report`: what was done, and why.
 
+pub mod tuning;
+
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -21,6 +23,8 @@ pub struct Report {
     pub rewrites: Vec<Rewrite>,
     /// What was tried and given up, and what was done instead.
     pub detours: Vec<String>,
+    /// The kernels that were compiled in several ways.
+    pub tuning: Vec<tuning::TunedKernel>,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,6 +82,11 @@ impl Report {
     /// Whether no step has failed. One that has may owe it to the machine, and succeed the next time.
     pub fn is_repeatable(&self) -> bool {
         self.outcome != Verdict::FellBack && self.detours.is_empty()
+    }
+
+    /// Whether some kernel's second try is in the output.
+    pub fn has_tuned(&self) -> bool {
+        self.tuning.iter().any(|kernel| kernel.chosen != passes::Choice::default())
     }
 
     pub fn to_json(&self) -> String {

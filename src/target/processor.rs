@@ -62,7 +62,7 @@ impl Target {
         Some(!mention.starts_with('-'))
     }
 
-    fn is_cdna3_or_later(&self) -> bool {
+    pub(super) fn is_cdna3_or_later(&self) -> bool {
         self.generation == Generation::Gfx9 && self.model >= 0x40
     }
 
@@ -133,17 +133,46 @@ impl Target {
             || self.generation >= Generation::Gfx9 && self.feature("enable-flat-scratch") == Some(true)
     }
 
+    /// The vector registers of a SIMD, how many are handed out at a time, and the most waves that it runs.
+    fn vector_file(&self) -> (u32, u32, u32) {
+        let halved = u32::from(!self.is_wave32());
+        match (self.generation, self.model) {
+            _ if self.has_unified_accumulators() => (512, 8, 8),
+            (Generation::Gfx10, ..0x30) => (1024 >> halved, 8 >> halved, 20),
+            (Generation::Gfx11, 0x00 | 0x01 | 0x51) | (Generation::Gfx12, 0x00 | 0x01) => {
+                (1536 >> halved, 24 >> halved, 16)
+            }
+            (Generation::Gfx10 | Generation::Gfx11 | Generation::Gfx12, _) => (1024 >> halved, 16 >> halved, 16),
+            _ => (256, 4, 10),
+        }
+    }
+
+    /// How many waves with this many vector registers fit a SIMD.
+    pub fn waves_with(&self, registers: u32) -> u32 {
+        let (file, granule, most_waves) = self.vector_file();
+        (file / registers.max(1).next_multiple_of(granule)).clamp(1, most_waves)
+    }
+
+    /// How many vector registers each of these waves can have, with the AGPRs where those share the file.
+    pub fn registers_for(&self, waves: u32) -> u32 {
+        let (file, granule, most_waves) = self.vector_file();
+        let addressable = if self.has_unified_accumulators() { 512 } else { 256 };
+        (file / waves.clamp(1, most_waves) / granule * granule).min(addressable)
+    }
+
     /// The most VGPRs that a wave can have and leave room for as many waves as `vgprs` does.
     pub fn vgpr_ceiling(&self, vgprs: u32) -> u32 {
-        let halved = u32::from(!self.is_wave32());
-        let (file, granule, most_waves) = match self.generation {
-            _ if self.has_unified_accumulators() => (512, 8, 8),
-            Generation::Gfx10 if self.model < 0x30 => (1024 >> halved, 8 >> halved, 20),
-            Generation::Gfx10 | Generation::Gfx11 | Generation::Gfx12 => (1024 >> halved, 16 >> halved, 16),
-            _ => (256, 4, 10),
-        };
-        let waves = (file / vgprs.max(1).next_multiple_of(granule)).clamp(1, most_waves);
-        (file / waves / granule * granule).min(256)
+        self.registers_for(self.waves_with(vgprs)).min(256)
+    }
+
+    /// How many waves a work-group of this many work-items puts on one SIMD.
+    pub fn waves_of_group(&self, work_items: u32) -> u32 {
+        let simds = if self.generation >= Generation::Gfx10 && self.feature("cumode") == Some(true) { 2 } else { 4 };
+        work_items.div_ceil(if self.is_wave32() { 32 } else { 64 }).div_ceil(simds)
+    }
+
+    pub fn has_agprs(&self) -> bool {
+        self.has_unified_accumulators() || self.generation == Generation::Gfx9 && self.model == 0x08
     }
 
     /// Whether there is a vector add that has no carry.

@@ -127,6 +127,21 @@ impl Release {
         if self.0 <= 15 { 2 } else { 3 }
     }
 
+    /// Whether `SCHED_BARRIER` exists.
+    pub fn has_scheduling_fences(self) -> bool {
+        self.0 >= 15
+    }
+
+    /// Whether a function's attribute can choose any of the scheduler's strategies.
+    pub fn has_strategy_attribute(self) -> bool {
+        self.0 >= 22
+    }
+
+    /// Whether half of a shared register file is kept for AGPRs unless `amdgpu-agpr-alloc` says otherwise.
+    pub fn has_agpr_attribute(self) -> bool {
+        self.0 >= 21
+    }
+
     /// Whether a callee is given a workgroup id if it may use the cluster id of the same axis.
     pub fn has_cluster_ids(self) -> bool {
         self.0 >= 22

@@ -1,10 +1,12 @@
 //! How the passes get their MIR from llc, and give it back.
 
 mod carry;
+mod checkpoint;
 mod cuts;
 mod plugin;
 mod walk;
 
+pub use checkpoint::Checkpoint;
 pub use plugin::PluginTransport;
 pub use walk::MirTransport;
 

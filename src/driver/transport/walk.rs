@@ -1,7 +1,9 @@
 //! The transport that stops llc at a cut, reads the MIR that it prints, and starts it again from there.
 
+use std::sync::Arc;
+
 use super::cuts::Cut;
-use super::{Failure, Transport, carry, finish_output};
+use super::{Checkpoint, Failure, Transport, carry, finish_output};
 use crate::cli::Arguments;
 use crate::driver::editor::Editor;
 use crate::driver::job::{Job, Product, RunError};
@@ -18,6 +20,14 @@ pub struct MirTransport {
 
 impl Transport for MirTransport {
     fn compile(&self, job: &Job, editor: &mut Editor) -> Result<Option<Product>, Failure> {
+        let stop = self.walk(job, editor)?.filter(|_| self.always_resume || editor.has_rewritten());
+        stop.map(|stop| stop.finish(job, editor)).transpose()
+    }
+}
+
+impl MirTransport {
+    /// Edits at each cut that is worth making, and rests at the last of them.
+    pub(super) fn walk(&self, job: &Job, editor: &mut Editor) -> Result<Option<Stop>, Failure> {
         let mut cuts = Cut::later(&job.arguments);
         let Some(survey) = survey(job, &mut cuts) else { return Ok(None) };
         if !cuts[0].precedes_stock_sdwa() {
@@ -36,7 +46,7 @@ impl Transport for MirTransport {
             };
             stop.edit(editor)?;
         }
-        (self.always_resume || editor.has_rewritten()).then(|| stop.finish(job, editor)).transpose()
+        Ok(Some(stop))
     }
 }
 
@@ -72,9 +82,11 @@ fn repair_selection(
 }
 
 /// A compile that rests at a cut.
-struct Stop {
-    cut: Cut,
-    module: Module,
+pub(super) struct Stop {
+    pub cut: Cut,
+    pub module: Module,
+    /// The module as llc printed it.
+    pub printed: Arc<String>,
     /// The messages and side files so far.
     product: Product,
     /// What the final output must be told. Only the first cut's MIR knows, and it is asked when llc first resumes.
@@ -89,20 +101,28 @@ impl Stop {
     }
 
     fn new(cut: &Cut, mut product: Product, patches: Option<Vec<Patch>>) -> Result<Self, Failure> {
-        let module = Module::parse(&String::from_utf8_lossy(&std::mem::take(&mut product.output)))?;
-        Ok(Self { cut: cut.clone(), module, product, patches })
+        let printed = Arc::new(String::from_utf8_lossy(&std::mem::take(&mut product.output)).into_owned());
+        Ok(Self { cut: cut.clone(), module: Module::parse(&printed)?, printed, product, patches })
     }
 
-    fn edit(&mut self, editor: &mut Editor) -> Result<(), Failure> {
+    pub fn with_module(&self, module: Module) -> Self {
+        let (product, patches) = (self.product.clone(), self.patches.clone());
+        Self { cut: self.cut.clone(), module, printed: self.printed.clone(), product, patches }
+    }
+
+    pub fn edit(&mut self, editor: &mut Editor) -> Result<(), Failure> {
+        if !self.cut.stages.contains(&Stage::Selected) {
+            editor.checkpoint = Some(Checkpoint::new(self, editor));
+        }
         Ok(self.cut.stages.iter().try_for_each(|&stage| editor.run(stage, &mut self.module))?)
     }
 
-    fn advance(self, job: &Job, cut: &Cut) -> Result<Self, Failure> {
+    pub fn advance(self, job: &Job, cut: &Cut) -> Result<Self, Failure> {
         let (product, patches) = self.resume(job, &cut.name(), stopping_at(cut, job))?;
         Self::new(cut, product, Some(patches))
     }
 
-    fn finish(self, job: &Job, editor: &Editor) -> Result<Product, Failure> {
+    pub fn finish(self, job: &Job, editor: &Editor) -> Result<Product, Failure> {
         let (product, patches) = self.resume(job, "resume", job.arguments.clone())?;
         finish_output(product, job, &patches, editor)
     }
