@@ -80,6 +80,14 @@ impl Edit {
         })
     }
 
+    /// The instructions that it changes, or inserts before.
+    pub fn sites(&self) -> impl Iterator<Item = InstId> + '_ {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Replace(id, _) | Step::Remove(id) | Step::Insert(Place::Before(id), _) => Some(*id),
+            _ => None,
+        })
+    }
+
     /// Marks an edit of a repair pass as one that llc's output would be right without.
     pub fn optional(self) -> Self {
         Self { is_optional: true, ..self }

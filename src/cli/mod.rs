@@ -6,6 +6,7 @@ mod response;
 
 pub use arguments::Arguments;
 pub use options::{Options, TransportChoice, Tuning, UsageError, help};
+pub use response::expand;
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;

@@ -51,6 +51,7 @@ pub enum Tuning {
 pub struct Options {
     pub help: bool,
     pub strict: bool,
+    pub explain: bool,
     pub always_resume: bool,
     pub transport: TransportChoice,
     pub limit: Option<usize>,
@@ -74,7 +75,8 @@ const FLAGS: &[(&str, &str)] = &[
     ("transport=NAME", "How the passes reach llc: auto, mir or plugin"),
     ("jobs=N", "Run up to N llc processes at once; the default is one for each core"),
     ("cache=on|off", "Whether to use the compile cache; the default is on"),
-    ("report=FILE", "Write what was done and why, as JSON"),
+    ("report=FILE", "Write what was done and why, as JSON; in a folder, one file a call"),
+    ("explain", "Add source lines and declined rewrites to the report"),
     ("save-temps=DIR", "Keep every command and intermediate file"),
     ("run-pass=NAME", "Run one pass on a MIR file, and write MIR"),
     ("always-resume", "Go through the whole transport even if nothing is rewritten"),
@@ -113,6 +115,7 @@ impl Options {
         let text = |value: OsString| value.display().to_string();
         match name.as_str() {
             "help" => self.help = true,
+            "explain" => self.explain = true,
             "strict" => self.strict = true,
             "always-resume" => self.always_resume = true,
             "report" => self.report = Some(value()?.into()),

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 
 use memchr::memmem;
 
-use super::editor::FunctionFacts;
 use super::job::Job;
 use super::spelling::quote;
 use super::transport::Failure;
 use crate::cli::Arguments;
 use crate::output::{self, Assembly, Elf, Format, Patch, Setting};
+use crate::report::FunctionFacts;
 use crate::report::{Report, Rewrite};
 use crate::target::{Defect, Generation, Target};
 
@@ -30,6 +30,7 @@ pub fn correct(job: &Job, functions: &[FunctionFacts], output: &mut Vec<u8>, rep
             function: function.name.clone(),
             description: format!("corrected the code size to {size} bytes"),
             repair: true,
+            source: None,
         })),
         // Inline asm need not assemble, and the estimate harms no code.
         Err(error) => report.detours.push(format!("{error}; kept llc's estimate of the code size")),

@@ -8,7 +8,7 @@ use crate::cli::{Options, TransportChoice};
 use crate::llc::jobs::Slot;
 use crate::passes::{Pass, Unrepairable};
 use crate::plugin::Mismatch;
-use crate::report::{Report, Verdict};
+use crate::report::{Explanation, Report, Verdict};
 
 #[derive(Debug, thiserror::Error)]
 pub enum CompileError {
@@ -116,6 +116,7 @@ fn compile_machine_code(job: &Job, options: &Options, report: &mut Report) -> Re
     if options.selects(code_size::PASS) {
         code_size::correct(job, &editor.functions, &mut product.output, report);
     }
+    report.explanation = editor.pipeline.declined.map(|declined| Explanation { declined, functions: editor.functions });
     Ok(product)
 }
 

@@ -8,6 +8,7 @@ use crate::llc::jobs::Slot;
 use crate::mir::ir::IrIndex;
 use crate::mir::{Function, Module};
 use crate::passes::{PASSES, Pass, Pipeline, Stage, Unrepairable};
+use crate::report::FunctionFacts;
 use crate::target::Release;
 
 const SDWA_PASS: &str = "sdwa-scalars";
@@ -22,20 +23,13 @@ pub struct Editor<'a> {
     pub checkpoint: Option<Checkpoint>,
 }
 
-/// What the work on the final output needs to know of a function.
-pub struct FunctionFacts {
-    pub name: String,
-    pub processor: String,
-    pub features: String,
-    pub has_inline_asm: bool,
-}
-
 impl Editor<'_> {
     pub fn new(passes: Vec<&'static Pass>, release: Release, arguments: &Arguments, options: &Options) -> Self {
         let features: Vec<_> = arguments.values("mattr").map(|list| list.to_string_lossy()).collect();
         let mut pipeline =
             Pipeline::new(passes, release, arguments.text("mcpu").unwrap_or_default(), &features.join(","));
         pipeline.limit = options.limit.unwrap_or(usize::MAX);
+        pipeline.declined = options.explain.then(Vec::new);
         Self::resuming(pipeline)
     }
 
@@ -75,6 +69,7 @@ impl FunctionFacts {
             processor: attribute("target-cpu").unwrap_or(&pipeline.processor).into(),
             features: attribute("target-features").unwrap_or(&pipeline.features).into(),
             has_inline_asm: function.insts().any(|id| function[id].is_inline_asm()),
+            most_waves: attribute("amdgpu-waves-per-eu").and_then(|range| range.split_once(',')?.1.trim().parse().ok()),
         }
     }
 }

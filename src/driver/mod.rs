@@ -149,7 +149,11 @@ impl Call {
     }
 
     fn write_report(&self) -> Result<(), Fatal> {
-        self.options.report.as_deref().map_or(Ok(()), |path| write_file(path, self.report.to_json().as_bytes()))
+        let Some(mut path) = self.options.report.clone() else { return Ok(()) };
+        if path.is_dir() {
+            path.push(format!("{}.json", std::process::id()));
+        }
+        write_file(&path, self.report.to_json().as_bytes())
     }
 
     fn hand_to_llc(self) -> Result<Ending, Fatal> {

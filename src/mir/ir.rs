@@ -4,6 +4,7 @@
 
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 pub use super::parse::{list_items, parenthesized};
 
@@ -14,6 +15,7 @@ pub struct IrIndex<'a> {
     functions: HashMap<String, IrFunction<'a>>,
     attribute_groups: HashMap<&'a str, &'a str>,
     types: HashMap<&'a str, &'a str>,
+    metadata: OnceCell<HashMap<String, Range<usize>>>,
     address_taken: OnceCell<HashSet<String>>,
 }
 
@@ -92,6 +94,14 @@ impl<'a> IrIndex<'a> {
             names.filter(|(_, after)| !after.starts_with('(')).map(|(name, _)| name).collect()
         };
         self.address_taken.get_or_init(mentioned).contains(name)
+    }
+
+    /// The definition of a metadata node such as `!12`.
+    pub fn metadata(&self, id: &str) -> Option<&'a str> {
+        let nodes = || self.text.lines().filter(|line| line.starts_with('!')).filter_map(|line| line.split_once(" = "));
+        let span = |node: &'a str| self.offset_of(node)..self.offset_of(node) + node.len();
+        let spans = self.metadata.get_or_init(|| nodes().map(|(id, node)| (id.to_owned(), span(node))).collect());
+        self.text.get(spans.get(id)?.clone())
     }
 
     /// The value of an integer module flag.

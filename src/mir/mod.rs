@@ -5,6 +5,7 @@
 
 mod block;
 mod builder;
+mod debug_info;
 mod function;
 mod header;
 mod inst;
@@ -15,6 +16,7 @@ mod print;
 
 pub use block::{Block, BlockId, Successor};
 pub use builder::FunctionBuilder;
+pub use debug_info::SourceLine;
 pub use function::{Function, InstId, Place, Slot};
 pub use header::Header;
 pub use inst::{Attachment, Bundling, Inst, InstFlags, MemOperand, Opcode};

@@ -13,6 +13,8 @@ const JUMPS: [&str; 4] = ["s_branch", "s_setpc", "s_set_pc", "s_endpgm"];
 pub struct Flow<'a> {
     /// In layout order: each block's instructions, without indentation and comments.
     pub blocks: Vec<Vec<&'a str>>,
+    /// For each block, the indices of those that may follow it.
+    pub successors: Vec<Vec<usize>>,
     /// Each loop comes before those inside it.
     pub loops: Vec<Loop>,
 }
@@ -51,7 +53,7 @@ impl<'a> Flow<'a> {
         let successors: Vec<Vec<usize>> = blocks.iter().enumerate().map(successors).collect();
         let mut loops = Vec::new();
         collect_loops(&successors, &(0..blocks.len()).collect::<Vec<_>>(), 1, &mut loops);
-        Self { blocks, loops }
+        Self { blocks, successors, loops }
     }
 
     pub fn instructions_in(&self, cycle: &Loop) -> impl Iterator<Item = &'a str> + Clone {
@@ -80,7 +82,7 @@ fn collect_loops(successors: &[Vec<usize>], blocks: &[usize], depth: u32, loops:
     }
 }
 
-fn block_label(line: &str) -> Option<&str> {
+pub fn block_label(line: &str) -> Option<&str> {
     line.split_once(':').map(|(label, _)| label).filter(|label| label.starts_with(".LBB"))
 }
 

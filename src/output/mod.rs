@@ -73,6 +73,6 @@ impl Output {
 }
 
 /// LLVM drops a leading byte 1, which asks it not to mangle the name.
-fn symbol_of(function: &str) -> &str {
+pub fn symbol_of(function: &str) -> &str {
     function.strip_prefix('\u{1}').unwrap_or(function)
 }

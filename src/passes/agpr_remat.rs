@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::{Context, Outcome};
+use super::{Context, Decline, Outcome};
 use crate::analysis::{Edit, Word};
 use crate::mir::{BlockId, Inst, InstId, Operand, PhysReg, Place, RegFlags, RegOperand, VReg};
 use crate::target::constants::{self, Type};
@@ -102,8 +102,10 @@ fn remakeable(cx: &Context, value: RegOperand, def: InstId, user: InstId) -> Opt
         Word::Computed(source) => cx.is_vgpr(&(*source).into()) && source.vreg().is_some_and(is_read_later),
         _ => true,
     };
-    let words = cx.origins(value).filter(|words| words.iter().any(|word| *word != Word::Undefined))?;
-    (words.iter().all(is_at_hand) && cx.keeps_lanes(Place::Before(def), Place::Before(user))).then_some(words)
+    let words = cx.origins(value).filter(|words| words.iter().all(is_at_hand));
+    let words = words.or_else(|| cx.decline(user, Decline::ValueNotAtHand))?;
+    cx.require(cx.keeps_lanes(Place::Before(def), Place::Before(user)), user, Decline::LanesDiffer)?;
+    words.iter().any(|word| *word != Word::Undefined).then_some(words)
 }
 
 /// Skips the VGPRs on the way of inline constants into AGPRs.

@@ -2,8 +2,9 @@
 
 use std::ops::Deref;
 
-use super::{Pass, Rewrite};
+use super::{Pass, Rewrite, decline};
 use crate::analysis::{Code, Edit};
+use crate::mir::SourceLine;
 use crate::mir::ir::{IrFunction, IrIndex};
 use crate::mir::{Bundling, InstId, Operand, Place, RegClass, RegOperand, VReg};
 use crate::target::budget::Budget;
@@ -20,6 +21,7 @@ pub struct Context<'a> {
     pub(super) pass: Option<&'static Pass>,
     pub(super) rewrites: &'a mut Vec<Rewrite>,
     pub(super) limit: usize,
+    pub(super) pending: Option<decline::Pending>,
 }
 
 impl<'a> Deref for Context<'a> {
@@ -91,6 +93,10 @@ impl<'a> Context<'a> {
         self.rewrites.iter().rev().take_while(|it| it.function == self.name).any(|it| it.pass == pass)
     }
 
+    fn source_line(&self, edit: &Edit) -> Option<SourceLine> {
+        edit.sites().find_map(|id| SourceLine::of(&self[id], self.ir))
+    }
+
     /// Makes and records a rewrite. Returns false, with nothing changed, at the limit on rewrites or a bundle.
     pub fn apply(&mut self, edit: Edit) -> bool {
         let Some(pass) = self.pass.filter(|_| !self.is_at_limit() && !edit.disturbs_bundle(self)) else { return false };
@@ -99,7 +105,9 @@ impl<'a> Context<'a> {
             function: self.name.clone(),
             description: edit.description.clone(),
             is_repair: pass.is_repair && !edit.is_optional,
+            source: self.is_explaining().then(|| self.source_line(&edit)).flatten(),
         });
+        self.take_back_declines(&edit);
         self.code.apply(edit);
         true
     }

@@ -4,7 +4,7 @@
 //! After:  `%1 = V_MOV_B32 11.0; %2 = V_MADMK_F32 %0, 10.0, %1; $vgpr0 = COPY %2`
 //! Legal because the forms of one family differ in their operands alone, and the product commutes.
 
-use super::{Context, Outcome};
+use super::{Context, Decline, Outcome};
 use crate::analysis::Edit;
 use crate::mir::{InstId, Operand, Place, RegOperand};
 use crate::target::constants::{self, Type};
@@ -73,28 +73,28 @@ fn take_literal(cx: &Context, id: InstId, mad: &MultiplyAdd) -> Option<Edit> {
     let is_literal =
         |term: &Operand| cx.constant(term).is_some_and(|value| !constants::is_inline(&cx.target, ty, value));
     let has_literal_k = mad.constant_position().is_some_and(|at| is_literal(&mad.terms[at]));
-    if has_literal_k || !mad.family.has_constant_forms(&cx.target) {
+    if has_literal_k {
         return None;
+    }
+    if !mad.family.has_constant_forms(&cx.target) {
+        let has_literal = cx.is_explaining() && mad.terms.iter().any(is_literal);
+        return has_literal.then(|| cx.decline(id, Decline::NoLiteralForm))?;
     }
     let [a, b, c] = &mad.terms;
     let orders = [(Form::ConstantFactor, [a, b, c], 1), (Form::ConstantFactor, [b, a, c], 1)];
     let orders = orders.into_iter().chain([[a, b, c], [b, a, c]].map(|terms| (Form::ConstantAddend, terms, 2)));
-    orders.filter(|&(form, terms, at)| is_literal(terms[at]) && saves_move(cx, mad, form, terms[at])).find_map(
-        |(form, terms, at)| {
-            let k = cx.constant(terms[at])? & ty.mask();
-            let is_encodable = fits_beside(cx, mad, terms[0], k)
-                && if mad.family.is_scalar {
-                    fits_beside(cx, mad, terms[3 - at], k)
-                } else {
-                    cx.is_vgpr(terms[3 - at])
-                };
-            let mut new = MultiplyAdd { form, terms: terms.map(Operand::clone), ..mad.clone() };
-            new.terms[at] = constants::immediate(k).into();
-            let inst = new.write(&cx[id], &cx.target);
-            let edit = Edit::new(cx, format!("made {} a {}, which saves a move", cx[id].opcode, inst.opcode));
-            is_encodable.then(|| edit.replacing(id, inst).optional())
-        },
-    )
+    orders.filter(|&(_, terms, at)| is_literal(terms[at])).find_map(|(form, terms, at)| {
+        cx.require(saves_move(cx, mad, form, terms[at]), id, Decline::SavesNoMove)?;
+        let k = cx.constant(terms[at])? & ty.mask();
+        let is_encodable = fits_beside(cx, mad, terms[0], k)
+            && if mad.family.is_scalar { fits_beside(cx, mad, terms[3 - at], k) } else { cx.is_vgpr(terms[3 - at]) };
+        cx.require(is_encodable, id, Decline::OperandsDoNotFit)?;
+        let mut new = MultiplyAdd { form, terms: terms.map(Operand::clone), ..mad.clone() };
+        new.terms[at] = constants::immediate(k).into();
+        let inst = new.write(&cx[id], &cx.target);
+        let edit = Edit::new(cx, format!("made {} a {}, which saves a move", cx[id].opcode, inst.opcode));
+        Some(edit.replacing(id, inst).optional())
+    })
 }
 
 fn saves_move(cx: &Context, mad: &MultiplyAdd, form: Form, literal: &Operand) -> bool {

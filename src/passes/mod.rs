@@ -5,6 +5,7 @@ mod agpr_operands;
 mod agpr_remat;
 mod choice;
 mod context;
+mod decline;
 mod fuse_operations;
 mod indexed_access;
 mod indexed_load;
@@ -25,6 +26,7 @@ mod uniform_index;
 
 pub use choice::Choice;
 pub use context::Context;
+pub use decline::{Decline, Declined};
 pub use pipeline::{Pipeline, Rewrite, Unrepairable};
 
 /// A point in llc's pipeline. The code is in SSA form at each of them.

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
 
-use super::{Choice, Context, PASSES, Pass, Stage, choice};
+use super::{Choice, Context, Declined, PASSES, Pass, Stage, choice};
 use crate::analysis::Code;
 use crate::mir::ir::IrIndex;
-use crate::mir::{Function, Module};
+use crate::mir::{Function, Module, SourceLine};
 use crate::target::sdwa::Placeholders;
 use crate::target::{Release, Target};
 
@@ -17,6 +17,8 @@ pub struct Rewrite {
     pub description: String,
     /// Whether llc's own output would be wrong, or llc would fail, without it.
     pub is_repair: bool,
+    /// Looked up only for an explanation.
+    pub source: Option<SourceLine>,
 }
 
 /// Code that would be compiled wrongly, and that no rewrite of the MIR can mend.
@@ -52,6 +54,8 @@ pub struct Pipeline {
     pub limit: usize,
     /// All that have been made so far.
     pub rewrites: Vec<Rewrite>,
+    /// `None` unless an explanation is wanted.
+    pub declined: Option<Vec<Declined>>,
     /// By function: the stand-ins that are to be swapped for SDWA inline constants in the output.
     pub placeholders: BTreeMap<String, Placeholders>,
     /// By function: what a second try does differently.
@@ -67,6 +71,7 @@ impl Pipeline {
             features: features.to_owned(),
             limit: usize::MAX,
             rewrites: Vec::new(),
+            declined: None,
             placeholders: BTreeMap::new(),
             choices: BTreeMap::new(),
         }
@@ -76,11 +81,24 @@ impl Pipeline {
     pub fn wants(&mut self, stage: Stage, module: &mut Module) -> bool {
         let ir = IrIndex::new(module.ir.as_deref().unwrap_or_default());
         let passes = self.passes_at(stage);
-        let mut is_wanted = |function| {
-            self.context(function, &ir)
-                .is_some_and(|cx| passes.iter().any(|pass| pass.suits(&cx) && (pass.screen)(&cx)))
+        let mut declined = Vec::new();
+        let mut screen = |pass: &Pass, cx: &Context| {
+            let has_work = pass.suits(cx) && (pass.screen)(cx);
+            declined.extend(cx.take_declined(pass.name));
+            has_work
         };
-        !passes.is_empty() && module.functions.iter_mut().any(&mut is_wanted)
+        let mut has_work =
+            |function| self.context(function, &ir).is_some_and(|cx| passes.iter().any(|pass| screen(pass, &cx)));
+        let is_wanted = !passes.is_empty() && module.functions.iter_mut().any(&mut has_work);
+        // Passes that do run say for themselves what they decline.
+        self.note_declined(if is_wanted { Vec::new() } else { declined });
+        is_wanted
+    }
+
+    fn note_declined(&mut self, declined: Vec<Declined>) {
+        if let Some(all) = &mut self.declined {
+            all.extend(declined);
+        }
     }
 
     /// Runs the passes of one stage, and says whether they changed anything.
@@ -104,13 +122,16 @@ impl Pipeline {
             passes = PASSES.iter().filter(|pass| pass.stage == stage && choice.runs(pass, is_usual(pass))).collect();
         }
         let Some(mut cx) = self.context(function, ir) else { return Ok(()) };
+        let mut declined = Vec::new();
         for pass in passes {
             if pass.suits(&cx) {
                 cx.pass = Some(pass);
                 run_guarded(pass, &mut cx).map_err(|error| Unrepairable { function: cx.name.clone(), ..error })?;
+                declined.extend(cx.take_declined(pass.name));
             }
         }
         let (name, placeholders) = (cx.name.clone(), cx.placeholders);
+        self.note_declined(declined);
         if !placeholders.is_empty() {
             self.placeholders.insert(name, placeholders);
         }
@@ -137,6 +158,7 @@ impl Pipeline {
             ir,
             pass: None,
             limit: self.limit,
+            pending: self.declined.is_some().then(Default::default),
             rewrites: &mut self.rewrites,
         })
     }

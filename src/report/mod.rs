@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::mir::SourceLine;
 use crate::passes;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -25,6 +26,9 @@ pub struct Report {
     pub detours: Vec<String>,
     /// The kernels that were compiled in several ways.
     pub tuning: Vec<tuning::TunedKernel>,
+    /// Under `--rllc-explain`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Explanation>,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,6 +58,25 @@ pub struct Rewrite {
     pub function: String,
     pub description: String,
     pub repair: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<SourceLine>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Explanation {
+    pub declined: Vec<passes::Declined>,
+    pub functions: Vec<FunctionFacts>,
+}
+
+/// What the work on the final output needs to know of a function.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct FunctionFacts {
+    pub name: String,
+    pub processor: String,
+    pub features: String,
+    pub has_inline_asm: bool,
+    /// The upper bound in `amdgpu-waves-per-eu`.
+    pub most_waves: Option<u32>,
 }
 
 /// An alias, because serde would borrow a field that is spelled `&str` from its input.
@@ -65,8 +88,8 @@ pub fn read_name<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Name, D::
 
 impl From<passes::Rewrite> for Rewrite {
     fn from(rewrite: passes::Rewrite) -> Self {
-        let passes::Rewrite { pass, function, description, is_repair } = rewrite;
-        Self { pass, function, description, repair: is_repair }
+        let passes::Rewrite { pass, function, description, is_repair, source } = rewrite;
+        Self { pass, function, description, repair: is_repair, source }
     }
 }
 

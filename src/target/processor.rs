@@ -175,6 +175,16 @@ impl Target {
         self.has_unified_accumulators() || self.generation == Generation::Gfx9 && self.model == 0x08
     }
 
+    /// How many waves with this many SGPRs fit a SIMD.
+    pub fn waves_with_sgprs(&self, sgprs: u32) -> u32 {
+        let steps: &[u32] = match self.generation {
+            Generation::Gfx6 | Generation::Gfx7 => &[48, 56, 64, 72, 80],
+            Generation::Gfx8 | Generation::Gfx9 => &[80, 88, 100],
+            _ => return self.waves_with(1),
+        };
+        (10 - steps.partition_point(|&most| most < sgprs) as u32).min(self.waves_with(1))
+    }
+
     /// Whether there is a vector add that has no carry.
     pub fn has_carryless_add(&self) -> bool {
         self.generation >= Generation::Gfx9

@@ -1,27 +1,57 @@
 //! `rllc-tool`: whatever is not a compile. Each subcommand is a module with its `Arguments` and a `run`.
 
+mod bisect;
 mod cache;
+mod compilers;
+mod diff;
+mod doctor;
+mod explain;
 mod passes;
+mod report;
+mod text;
 
+use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
+use rllc::llc::cleanup;
 
 #[derive(Parser)]
 #[command(name = "rllc-tool", version, about = "Shows and checks what rllc does")]
 enum Subcommand {
+    /// Tell what one compile rewrites and declines, and what limits each kernel's occupancy
+    Explain(explain::Arguments),
+    /// Compare llc with rllc on files and folders
+    Diff(diff::Arguments),
+    /// Find the rewrite that makes a test fail
+    Bisect(bisect::Arguments),
+    /// Check the installation, and show which defects of this llc are repaired
+    Doctor,
     /// Show or clear the compile cache
     Cache(cache::Arguments),
     /// List the passes, in running order
     Passes,
 }
 
-fn main() -> ExitCode {
-    let outcome: anyhow::Result<ExitCode> = match Subcommand::parse() {
+fn run(subcommand: Subcommand) -> anyhow::Result<ExitCode> {
+    cleanup::watch_signals()?;
+    match subcommand {
+        Subcommand::Explain(arguments) => explain::run(arguments),
+        Subcommand::Diff(arguments) => diff::run(arguments),
+        Subcommand::Bisect(arguments) => bisect::run(arguments),
+        Subcommand::Doctor => doctor::run(),
         Subcommand::Cache(arguments) => cache::run(&arguments),
         Subcommand::Passes => passes::run(),
-    };
+    }
+}
+
+fn main() -> ExitCode {
+    let outcome = run(Subcommand::parse());
+    cleanup::stop_watching();
     outcome.unwrap_or_else(|error| {
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            cleanup::die_by(libc::SIGPIPE);
+        }
         eprintln!("rllc-tool: error: {error:#}");
         ExitCode::from(2)
     })

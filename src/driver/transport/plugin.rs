@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use super::{Failure, Transport, finish_output};
 use crate::cli::{Options, TransportChoice};
-use crate::driver::editor::{Editor, FunctionFacts};
+use crate::driver::editor::Editor;
 use crate::driver::job::{Job, Product};
 use crate::llc::Llc;
 use crate::plugin::{Mismatch, Plugin, Quota, ServeError, Server};
+use crate::report::FunctionFacts;
 
 #[derive(Clone, Copy)]
 pub struct PluginTransport(Plugin);
@@ -31,6 +32,8 @@ impl PluginTransport {
     /// `None` leaves the work to the MIR transport.
     pub fn choose(options: &Options, llc: &Llc) -> Result<Option<Self>, Mismatch> {
         let plugin = match options.transport {
+            // The plugin passes source locations as handles, which cannot be looked up.
+            _ if options.explain => None,
             // Only the MIR transport resumes.
             TransportChoice::Auto if options.always_resume => None,
             TransportChoice::Auto => Plugin::of_release(llc).ok().filter(|plugin| plugin.is_sure_to_fit(&llc.path)),

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use super::moves::{self, Room};
 use crate::analysis::{Edit, Extraction};
 use crate::mir::{BlockId, Inst, InstId, Operand, PhysReg, Place, RegOperand};
-use crate::passes::Context;
+use crate::passes::{Context, Decline};
 use crate::target::alu::Alu;
 use crate::target::constants::{self, Type};
 use crate::target::registers::Shape;
@@ -33,7 +33,9 @@ pub(super) fn run(cx: &mut Context, room: &Room) {
                 let block = cx.block_of(id);
                 let is_shared = demand.get(&(block, value.clone())).is_some_and(|&count| count > 1);
                 if !(is_shared || becomes_inline(cx, &alu, at) || room.way_out(cx, block, &value).is_some()) {
-                    return None;
+                    let lacks_room = cx.is_explaining() && moves::before_loops(cx, block, &value).is_some();
+                    let reason = if lacks_room { Decline::NoRoomInLoop } else { Decline::MoveCostsAsMuch };
+                    return cx.decline(idiom, reason);
                 }
                 alu.sources[at].value = cx.in_vgpr(&mut edit, Place::Before(id), value);
             }
@@ -59,7 +61,7 @@ fn find(cx: &Context, idiom: InstId) -> Option<Fold> {
 }
 
 fn into_user(cx: &Context, idiom: InstId, extraction: Extraction, user: InstId) -> Option<Alu> {
-    let mut alu = convertible(cx, user)?;
+    let mut alu = convertible(cx, user).or_else(|| cx.decline(idiom, Decline::ReaderHasNoSdwaForm))?;
     let ty = alu.signature.source;
     // An operand as narrow as the part sees no extension at all.
     let is_signed = extraction.select.is_signed && ty.bits() > extraction.select.part.width();
@@ -70,13 +72,11 @@ fn into_user(cx: &Context, idiom: InstId, extraction: Extraction, user: InstId) 
     for source in
         alu.sources.iter_mut().filter(|it| it.value.reg().and_then(RegOperand::vreg) == Some(extraction.result))
     {
-        if source.select != Select::WHOLE {
-            return None;
-        }
+        cx.require(source.select == Select::WHOLE, idiom, Decline::AlreadySelected)?;
         source.value = extraction.source.reread().into();
         source.select = Select { is_signed, ..extraction.select };
     }
-    is_legal.then_some(alu)
+    cx.require(is_legal, idiom, Decline::SelectWouldDiffer).and(Some(alu))
 }
 
 fn into_producer(cx: &Context, idiom: InstId) -> Option<Fold> {

@@ -23,21 +23,25 @@ pub(super) struct Room {
 }
 
 impl Room {
-    /// The block before the loops around `block` in which `value` does not change, if there is room to keep it.
+    /// As [`before_loops`], if there is room to keep the value.
     pub fn way_out(&self, cx: &Context, block: BlockId, value: &Operand) -> Option<BlockId> {
-        let home = match value {
-            Operand::Reg(reg) => Some(cx.block_of(cx.def(reg.vreg()?)?)),
-            _ => None,
-        };
-        let is_invariant = |&header: &BlockId| home.is_none_or(|home| !cx.cfg().is_in_loop(home, header));
-        let outermost = cx.cfg().loops_around(block).take_while(is_invariant).last()?;
-        let before = cx.cfg().immediate_dominator(outermost)?;
+        let before = before_loops(cx, block, value)?;
         let pressure = *self.pressure.get_or_init(|| Pressure::new(cx).peak());
-        let is_outside =
-            cx.cfg().loops_left(before, block).next().is_none() && cx.cfg().successors(before).count() == 1;
-        let has_room = pressure + self.taken + SLACK < cx.target.vgpr_ceiling(pressure);
-        (is_outside && has_room && cx.keeps_lanes(Place::End(before), Place::End(block))).then_some(before)
+        (pressure + self.taken + SLACK < cx.target.vgpr_ceiling(pressure)).then_some(before)
     }
+}
+
+/// The block before the loops around `block` in which `value` does not change.
+pub(super) fn before_loops(cx: &Context, block: BlockId, value: &Operand) -> Option<BlockId> {
+    let home = match value {
+        Operand::Reg(reg) => Some(cx.block_of(cx.def(reg.vreg()?)?)),
+        _ => None,
+    };
+    let is_invariant = |&header: &BlockId| home.is_none_or(|home| !cx.cfg().is_in_loop(home, header));
+    let outermost = cx.cfg().loops_around(block).take_while(is_invariant).last()?;
+    let before = cx.cfg().immediate_dominator(outermost)?;
+    let is_outside = cx.cfg().loops_left(before, block).next().is_none() && cx.cfg().successors(before).count() == 1;
+    (is_outside && cx.keeps_lanes(Place::End(before), Place::End(block))).then_some(before)
 }
 
 pub(super) fn run(cx: &mut Context, room: &mut Room) {

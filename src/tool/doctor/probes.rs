@@ -1,0 +1,54 @@
+//! Small modules that show defects of llc. They are test cases, whose headers say how to compile them.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use rllc::llc::cleanup::Scratch;
+
+use crate::compilers::Compilers;
+use crate::report::Report;
+
+pub struct Probe {
+    /// As on the page of defects.
+    pub name: &'static str,
+    pub symptom: &'static str,
+    module: &'static str,
+}
+
+macro_rules! probe {
+    ($name:literal, $symptom:literal) => {
+        Probe { name: $name, symptom: $symptom, module: include_str!(concat!("../../../tests/cases/", $name, ".ll")) }
+    };
+}
+
+/// Every supported release can read these.
+pub static PROBES: &[Probe] = &[
+    probe!("sdwa-ashr16-zext", "SDWA extends a 16-bit shift wrongly"),
+    probe!("sdwa-sext-into-float", "SDWA drops a sign extension"),
+    probe!("movrel-sdwa-crash", "crash on an indexed read beside a shift"),
+    probe!("sgpr-const-asm-phys", "illegal copy of a constant to an SGPR"),
+    probe!("sgpr-uniform-asm-s", "an \"s\" operand of inline asm gets a VGPR"),
+    probe!("sgpr-uniform-shader-return", "illegal copy of a shader's result"),
+    probe!("sgpr-inreg-caller-mismatch", "caller and callee disagree on inreg"),
+    probe!("movrel-offset-dropped", "an indexed write loses its offset"),
+    probe!("movrel-gisel-i64-unscaled", "GlobalISel misreads 64-bit elements"),
+    probe!("movrel-const-index-write", "crash on a write at a constant index"),
+    probe!("movrel-divergent-index-as-uniform", "a divergent index is taken as uniform"),
+    probe!("movrel-index-sign-extended", "a narrow index is sign-extended"),
+    probe!("kimm-madak-size", "the stated code size is wrong"),
+    probe!("packed-literal-as-inline", "a packed constant is encoded wrongly"),
+    probe!("mix-low-zero-sign", "a product of -0 becomes +0"),
+    probe!("fsub-from-zero-negates", "0 - x becomes -x"),
+];
+
+impl Probe {
+    pub fn compile(&self, compilers: &Compilers) -> Result<Report> {
+        let flags =
+            self.module.lines().find_map(|line| line.strip_prefix("; ARGS: ")).context("it has no ARGS line")?;
+        let scratch = Scratch::new()?;
+        let path = scratch.path().join("probe.ll");
+        fs::write(&path, self.module)?;
+        let call = compilers.call(flags.split(' ').map(Into::into).chain([path.into()]).collect())?;
+        Ok(compilers.rllc(&call, &["--rllc-strict"])?.1)
+    }
+}
