@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -52,6 +53,13 @@ for program in ("llc", "opt", "llvm-as", "llvm-dis", "llvm-mc", "llvm-objdump", 
 offer("FileCheck", default_bin / "FileCheck")
 config.environment["PATH"] += os.pathsep + str(default_bin)
 offer("%check-kernel", REPOSITORY / "tests/oracle/check-kernel", f"--llvm={release}", f"--command={rllc}")
+
+if browser := shutil.which("chromium"):
+    # Chromium does not start as root with its sandbox.
+    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
+    offline = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+    offer("%browser", browser, "--headless", "--disable-gpu", *offline, *as_root, "--user-data-dir=%t.profile")
+    config.available_features.add("browser")
 
 config.available_features.add(f"llvm-{release}")
 config.available_features.update(f"llvm-{major}-or-newer" for major in RELEASES if release >= major)

@@ -2,7 +2,6 @@
 
 mod probes;
 
-use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
@@ -16,7 +15,7 @@ use rllc::target::Release;
 use crate::compilers::Compilers;
 use crate::report::Report;
 use crate::text::{count, line, table};
-use probes::PROBES;
+use probes::{PROBES, Probe};
 
 /// What was found, and what to do about it.
 enum Finding {
@@ -50,14 +49,16 @@ pub fn run() -> Result<ExitCode> {
     }
     let failed = reports.iter().filter(|report| report.is_err()).count();
     if failed > 0 {
-        let remedy = "check that this llc has the AMDGPU target, and that RLLC_FLAGS turns no repair off";
+        let remedy = "check that this llc has the AMDGPU target, and that RLLC_FLAGS is valid";
         findings.push(("Probes", Finding::Broken(format!("{} failed", count(failed, "compile")), remedy.into())));
     }
     table(out, &findings.iter().flat_map(|(title, finding)| finding.rows(title)).collect::<Vec<_>>(), usize::MAX)?;
 
     writeln!(out, "\nKnown defects, by compiling a probe for each:")?;
-    let rows =
-        PROBES.iter().zip(&reports).map(|(probe, report)| [probe.name.into(), probe.symptom.into(), verdict(report)]);
+    let rows = PROBES
+        .iter()
+        .zip(&reports)
+        .map(|(probe, report)| [probe.name.into(), probe.symptom.into(), verdict(probe, report)]);
     table(out, &rows.collect::<Vec<_>>(), usize::MAX)?;
     Ok(ExitCode::from(u8::from(findings.iter().any(|(_, finding)| matches!(finding, Finding::Broken(..))))))
 }
@@ -73,17 +74,14 @@ impl Finding {
     }
 }
 
-fn verdict(report: &Result<Report>) -> String {
-    let report = match report {
-        Ok(report) if report.outcome == "passed-through" => return "not examined".into(),
-        Ok(report) => report,
-        Err(error) => return format!("{error:#}").lines().next().unwrap_or_default().into(),
-    };
-    let passes: BTreeSet<&str> = report.rewrites.iter().filter(|it| it.repair).map(|it| it.pass.as_str()).collect();
-    if passes.is_empty() {
-        "no repair made".into()
-    } else {
-        format!("repaired by {}", Vec::from_iter(passes).join(", "))
+fn verdict(probe: &Probe, report: &Result<Report>) -> String {
+    match report {
+        Err(error) => format!("{error:#}").lines().next().unwrap_or_default().into(),
+        Ok(report) if report.outcome == "passed-through" => "not examined".into(),
+        Ok(report) if report.rewrites.iter().any(|it| it.repair && it.pass == probe.pass) => {
+            format!("repaired by {}", probe.pass)
+        }
+        Ok(_) => "no repair made".into(),
     }
 }
 

@@ -8,17 +8,18 @@ use crate::text::count;
 
 pub fn explain(statistics: &Statistics, facts: &FunctionFacts, release: Release) -> String {
     let target = Target::new(release, &facts.processor, &facts.features);
-    let (waves, most) = (statistics.occupancy, target.waves_with(1));
-    let headline = format!("Occupancy: {} of {most} a SIMD", count(waves as usize, "wave"));
-    if waves >= most {
-        return format!("{headline}, the most that the processor runs");
-    }
-    let mut limits = Vec::new();
     let registers = match target.has_unified_accumulators() && statistics.agprs > 0 {
         // The AGPRs start at a multiple of four.
         true => statistics.vgprs.next_multiple_of(4) + statistics.agprs,
         false => statistics.vgprs.max(statistics.agprs),
     };
+    // llc counts registers by -mcpu, even in a function that names another processor.
+    let (waves, most) = (statistics.occupancy.min(target.waves_with(registers)), target.waves_with(1));
+    let headline = format!("Occupancy: {} of {most} a SIMD", count(waves as usize, "wave"));
+    if waves >= most {
+        return format!("{headline}, the most that the processor runs");
+    }
+    let mut limits = Vec::new();
     if target.waves_with(registers) <= waves {
         let enough = target.registers_for(waves + 1);
         limits.push(format!("{registers} vector registers (another wave needs {enough} or fewer)"));
@@ -37,5 +38,7 @@ pub fn explain(statistics: &Statistics, facts: &FunctionFacts, release: Release)
             bytes => format!("{bytes} bytes of LDS, at this size of work-group"),
         });
     }
-    format!("{headline}, limited by {}", limits.join(" and "))
+    let aside =
+        if waves < statistics.occupancy { format!("; llc states {}", statistics.occupancy) } else { String::new() };
+    format!("{headline}, limited by {}{aside}", limits.join(" and "))
 }
