@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Context;
 use crate::analysis::{Edit, Step};
@@ -33,11 +33,11 @@ pub enum Decline {
     LanesDiffer,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Declined {
-    pub pass: &'static str,
+    pub pass: String,
     pub function: String,
-    pub opcode: &'static str,
+    pub opcode: String,
     pub reason: String,
     pub source: Option<SourceLine>,
 }
@@ -72,12 +72,12 @@ impl Context<'_> {
     }
 
     /// What the pass has declined and not gone on to remove.
-    pub(super) fn take_declined(&self, pass: &'static str) -> Vec<Declined> {
+    pub(super) fn take_declined(&self, pass: &str) -> Vec<Declined> {
         let pending = self.pending.iter().flat_map(RefCell::take).filter(|&(id, _)| !self.is_removed(id));
         let describe = |(id, reason): (InstId, Decline)| Declined {
-            pass,
+            pass: pass.into(),
             function: self.name.clone(),
-            opcode: self[id].name(),
+            opcode: self[id].name().into(),
             reason: reason.to_string(),
             source: SourceLine::of(&self[id], self.ir),
         };

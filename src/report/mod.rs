@@ -51,7 +51,7 @@ pub enum Verdict {
     Failed,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Rewrite {
     #[serde(deserialize_with = "read_name")]
     pub pass: Name,
@@ -62,7 +62,7 @@ pub struct Rewrite {
     pub source: Option<SourceLine>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Explanation {
     pub declined: Vec<passes::Declined>,
     pub functions: Vec<FunctionFacts>,

@@ -10,8 +10,9 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use rllc::llc::cleanup::Scratch;
 use rllc::llc::process::Running;
+use rllc::report::{Report, Rewrite};
 
-use crate::report::{Report, Rewrite};
+use crate::compilers::read_report;
 use crate::text::{count, line};
 
 #[derive(clap::Args)]
@@ -91,7 +92,7 @@ impl Trial {
         let passed = ended.with_context(|| format!("cannot run {}", words[0].display()))?.status.success();
         let label = if flag.is_empty() { "every rewrite" } else { flag };
         writeln!(io::stderr(), "{label}: {}", if passed { "passes" } else { "fails" })?;
-        let reports = fs::read_dir(folder.path())?.map(|entry| Report::read(&entry?.path())).collect::<Result<_>>()?;
+        let reports = fs::read_dir(folder.path())?.map(|entry| read_report(&entry?.path())).collect::<Result<_>>()?;
         Ok(Self { passed, reports })
     }
 

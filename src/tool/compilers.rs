@@ -1,17 +1,16 @@
 //! Runs llc, and the rllc that stands beside this program, for their assembly.
 
-use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use rllc::cli::{self, Arguments};
 use rllc::llc::cleanup::Scratch;
 use rllc::llc::process::Running;
 use rllc::llc::{self, Llc};
-
-use crate::report::Report;
+use rllc::report::Report;
 
 pub struct Compilers {
     pub llc: Llc,
@@ -66,8 +65,13 @@ impl Compilers {
         let mut command = Command::new(&self.rllc);
         command.env("RLLC_LLC", &self.llc.path).env("TMPDIR", scratch.path());
         command.args(&call.rllc_flags).args(flags).arg("--rllc-report").arg(&report).args(call.arguments.to_words());
-        Ok((finish("rllc", command)?, Report::read(&report)?))
+        Ok((finish("rllc", command)?, read_report(&report)?))
     }
+}
+
+pub fn read_report(path: &Path) -> Result<Report> {
+    let json = fs::read(path).context("rllc wrote no report")?;
+    serde_json::from_slice(&json).context("rllc's report cannot be read; is rllc of the same version as rllc-tool?")
 }
 
 fn finish(name: &str, command: Command) -> Result<Compiled> {

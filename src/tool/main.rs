@@ -7,7 +7,6 @@ mod diff;
 mod doctor;
 mod explain;
 mod passes;
-mod report;
 mod text;
 
 use std::io;

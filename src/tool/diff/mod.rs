@@ -7,15 +7,14 @@ mod pressure;
 mod totals;
 
 use std::ffi::OsString;
+use std::fs;
 use std::io::{self, Write};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
+use rllc::llc::jobs;
 use serde::Serialize;
 use walkdir::WalkDir;
 
@@ -51,12 +50,12 @@ struct Comparison {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    jobs::start(arguments.jobs.map(NonZero::get));
     let compilers = Compilers::find()?;
     let call = compilers.call(arguments.flags)?;
     ensure!(call.arguments.inputs.is_empty(), "only flags may follow `--`; files come before it");
     let files = arguments.paths.iter().map(|path| modules_in(path)).collect::<Result<Vec<_>>>()?.concat();
-    let jobs = arguments.jobs.map_or_else(thread::available_parallelism, Ok)?;
-    let modules = in_parallel(&files, jobs, |path| Module::compare(&compilers, &call, path, arguments.html.is_some()));
+    let modules = jobs::map(&files, |path| Module::compare(&compilers, &call, path, arguments.html.is_some()));
     let (llc, release) = (compilers.llc.path.display().to_string(), compilers.llc.major);
     let comparison = Comparison { llc, release, totals: totals::of(&modules), modules };
 
@@ -84,16 +83,4 @@ fn modules_in(path: &Path) -> Result<Vec<PathBuf>> {
     }
     ensure!(!files.is_empty(), "{} is no module and holds no .ll or .bc file", path.display());
     Ok(files)
-}
-
-fn in_parallel<T: Send + Sync>(files: &[PathBuf], jobs: NonZero<usize>, work: impl Fn(&Path) -> T + Sync) -> Vec<T> {
-    let results: Vec<_> = files.iter().map(|_| OnceLock::new()).collect();
-    let next = AtomicUsize::new(0);
-    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < files.len());
-    thread::scope(|scope| {
-        for _ in 0..jobs.get().min(files.len()) {
-            scope.spawn(|| std::iter::from_fn(take).for_each(|index| _ = results[index].set(work(&files[index]))));
-        }
-    });
-    results.into_iter().filter_map(OnceLock::into_inner).collect()
 }

@@ -29,7 +29,7 @@ pub struct Function {
     pub llc: Statistics,
     pub rllc: Statistics,
     /// How many rewrites each pass made.
-    pub rewrites: BTreeMap<String, u32>,
+    pub rewrites: BTreeMap<&'static str, u32>,
     #[serde(skip)]
     pub listing: Option<Listing>,
 }
@@ -47,10 +47,10 @@ impl Module {
         let mut module = Self { path: path.display().to_string(), llc_error, rllc_error, ..Self::default() };
         let (Ok(stock), Ok((ours, report))) = (stock, ours) else { return module };
 
-        let mut rewrites: BTreeMap<&str, BTreeMap<String, u32>> = BTreeMap::new();
+        let mut rewrites: BTreeMap<&str, BTreeMap<&str, u32>> = BTreeMap::new();
         for rewrite in &report.rewrites {
             let passes = rewrites.entry(rllc::output::symbol_of(&rewrite.function)).or_default();
-            *passes.entry(rewrite.pass.clone()).or_default() += 1;
+            *passes.entry(rewrite.pass).or_default() += 1;
         }
         module.identical = stock.assembly == ours.assembly;
         let (before, after) = (Assembly::parse(&stock.assembly), Assembly::parse(&ours.assembly));

@@ -8,12 +8,12 @@ use std::{env, fs};
 
 use anyhow::Result;
 use rllc::ir::LLVM_MAJOR;
-use rllc::llc::Llc;
+use rllc::llc::{Llc, jobs};
 use rllc::plugin::Plugin;
+use rllc::report::{Report, Verdict};
 use rllc::target::Release;
 
 use crate::compilers::Compilers;
-use crate::report::Report;
 use crate::text::{count, line, table};
 use probes::{PROBES, Probe};
 
@@ -26,6 +26,7 @@ enum Finding {
 }
 
 pub fn run() -> Result<ExitCode> {
+    jobs::start(None);
     let out = &mut io::stdout().lock();
     let compilers = match Compilers::find() {
         Ok(compilers) => compilers,
@@ -35,7 +36,7 @@ pub fn run() -> Result<ExitCode> {
         }
     };
     let llc = &compilers.llc;
-    let reports: Vec<_> = PROBES.iter().map(|probe| probe.compile(&compilers)).collect();
+    let reports: Vec<_> = jobs::map(PROBES, |probe| probe.compile(&compilers));
     let sample = reports.iter().find_map(|report| report.as_ref().ok());
     let mut findings = vec![
         ("llc", choice(llc)),
@@ -77,7 +78,7 @@ impl Finding {
 fn verdict(probe: &Probe, report: &Result<Report>) -> String {
     match report {
         Err(error) => format!("{error:#}").lines().next().unwrap_or_default().into(),
-        Ok(report) if report.outcome == "passed-through" => "not examined".into(),
+        Ok(report) if report.outcome == Verdict::PassedThrough => "not examined".into(),
         Ok(report) if report.rewrites.iter().any(|it| it.repair && it.pass == probe.pass) => {
             format!("repaired by {}", probe.pass)
         }

@@ -4,9 +4,9 @@ use std::fs;
 
 use anyhow::{Context, Result};
 use rllc::llc::cleanup::Scratch;
+use rllc::report::Report;
 
 use crate::compilers::Compilers;
-use crate::report::Report;
 
 pub struct Probe {
     /// As on the page of defects.
@@ -55,6 +55,6 @@ impl Probe {
         let path = scratch.path().join("probe.ll");
         fs::write(&path, self.module)?;
         let call = compilers.call(flags.split(' ').map(Into::into).chain([path.into()]).collect())?;
-        Ok(compilers.rllc(&call, &["--rllc-strict"])?.1)
+        Ok(compilers.rllc(&call, &["--rllc-strict", "--rllc-cache=off"])?.1)
     }
 }

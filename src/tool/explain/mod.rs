@@ -11,11 +11,10 @@ use anyhow::Result;
 use rllc::mir::SourceLine;
 use rllc::output::statistics::Statistics;
 use rllc::output::{Assembly, symbol_of};
-use rllc::report::FunctionFacts;
+use rllc::report::{FunctionFacts, Report, Verdict};
 use rllc::target::Release;
 
 use crate::compilers::Compilers;
-use crate::report::Report;
 use crate::text::{count, line, table};
 
 #[derive(clap::Args)]
@@ -43,7 +42,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 
     let out = &mut io::stdout().lock();
     let reason = report.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-    line(out, format!("LLVM {}, {}{reason}", compilers.llc.major, report.outcome.replace('-', " ")))?;
+    line(out, format!("LLVM {}, {}{reason}", compilers.llc.major, outcome(report.outcome)))?;
     report.detours.iter().try_for_each(|detour| line(out, format!("Detour: {detour}")))?;
 
     let release = Release(compilers.llc.major).min(Release::NEWEST);
@@ -68,17 +67,27 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+fn outcome(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::PassedThrough => "left to llc",
+        Verdict::Unchanged => "nothing rewritten",
+        Verdict::Rewritten => "rewritten",
+        Verdict::FellBack => "fell back to llc's output",
+        Verdict::Failed => "failed",
+    }
+}
+
 fn by_function(report: &Report) -> HashMap<&str, Function<'_>> {
     let mut functions: HashMap<&str, Function> = HashMap::new();
-    for facts in &report.explanation.functions {
+    for facts in report.explanation.iter().flat_map(|it| &it.functions) {
         functions.entry(symbol_of(&facts.name)).or_default().facts = Some(facts);
     }
     for rewrite in &report.rewrites {
         let function = functions.entry(symbol_of(&rewrite.function)).or_default();
         let events = if rewrite.repair { &mut function.repaired } else { &mut function.rewritten };
-        *events.entry((rewrite.source.as_ref(), &rewrite.pass, rewrite.description.clone())).or_default() += 1;
+        *events.entry((rewrite.source.as_ref(), rewrite.pass, rewrite.description.clone())).or_default() += 1;
     }
-    for declined in &report.explanation.declined {
+    for declined in report.explanation.iter().flat_map(|it| &it.declined) {
         let event = (declined.source.as_ref(), &*declined.pass, format!("{}: {}", declined.opcode, declined.reason));
         *functions.entry(symbol_of(&declined.function)).or_default().declined.entry(event).or_default() += 1;
     }
