@@ -62,7 +62,6 @@ pub enum Defect {
 }
 
 impl Defect {
-    /// Every range is closed: these repairs would break code from a release that has mended the defect itself.
     fn releases(self) -> RangeInclusive<u32> {
         match self {
             Self::SecondLiteralFolded | Self::UndefinedVectorZeroed => 14..=14,
