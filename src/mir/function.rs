@@ -4,9 +4,7 @@ use std::collections::HashMap;
 use std::iter::successors;
 use std::ops::{Index, IndexMut};
 
-use ustr::Ustr;
-
-use super::{Block, BlockId, Header, Inst, Operand, PhysReg, RegClass, Successor, VReg};
+use super::{Block, BlockId, Header, Inst, Name, Operand, PhysReg, RegClass, Successor, VReg};
 
 /// An instruction of one function. It can still be looked at after it has been removed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,7 +42,7 @@ struct Node {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum VRegName {
     Numbered(u32),
-    Named(Ustr),
+    Named(Name),
 }
 
 #[derive(Debug, Clone)]
@@ -52,7 +50,7 @@ pub(super) struct VRegInfo {
     pub name: VRegName,
     pub class: Option<RegClass>,
     /// What follows the class in the register's entry under `registers:`, if it has one.
-    pub listing: Option<Ustr>,
+    pub listing: Option<Name>,
 }
 
 #[derive(Debug, Clone, Default)]

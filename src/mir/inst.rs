@@ -1,9 +1,7 @@
 //! One machine instruction.
 
-use ustr::Ustr;
-
 use super::operand::interned_name;
-use super::{Operand, Reg, RegOperand, VReg};
+use super::{Name, Operand, Reg, RegOperand, VReg};
 
 interned_name! {
     /// The name of an instruction in LLVM's tables: `V_ADD_U32_e64`, `COPY`.
@@ -24,7 +22,7 @@ impl InstFlags {
 /// What follows the operands under a keyword: `debug-location !12`, `pcsections !3`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Attachment {
-    pub keyword: Ustr,
+    pub keyword: Name,
     pub value: Box<str>,
     /// LLVM 21 writes a second space before the keyword.
     pub is_padded: bool,

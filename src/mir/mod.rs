@@ -10,6 +10,7 @@ mod function;
 mod header;
 mod inst;
 pub mod ir;
+mod name;
 mod operand;
 mod parse;
 mod print;
@@ -20,6 +21,7 @@ pub use debug_info::SourceLine;
 pub use function::{Function, InstId, Place, Slot};
 pub use header::Header;
 pub use inst::{Attachment, Bundling, Inst, InstFlags, MemOperand, Opcode};
+pub use name::Name;
 pub use operand::{Operand, PhysReg, Reg, RegClass, RegFlags, RegOperand, SubReg, VReg};
 pub use parse::ParseError;
 

@@ -3,16 +3,15 @@
 use std::ops::Range;
 
 use bitflags::bitflags;
-use ustr::Ustr;
 
-use super::BlockId;
+use super::{BlockId, Name};
 
 /// Declares a type that is an interned name, so that names of different things cannot be mixed up.
 macro_rules! interned_name {
     ($(#[$doc:meta])* $type:ident) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-        pub struct $type(ustr::Ustr);
+        pub struct $type($crate::mir::Name);
 
         impl $type {
             pub fn new(name: &str) -> Self {
@@ -24,8 +23,8 @@ macro_rules! interned_name {
             }
         }
 
-        impl From<ustr::Ustr> for $type {
-            fn from(name: ustr::Ustr) -> Self {
+        impl From<$crate::mir::Name> for $type {
+            fn from(name: $crate::mir::Name) -> Self {
                 Self(name)
             }
         }
@@ -149,7 +148,7 @@ pub struct RegOperand {
     /// The index of the definition that this use is tied to, where the opcode alone does not say so.
     pub tied_to: Option<u16>,
     /// The GlobalISel type, such as `s32` or `<2 x s16>`.
-    pub ty: Option<Ustr>,
+    pub ty: Option<Name>,
 }
 
 impl RegOperand {
@@ -214,7 +213,7 @@ pub enum Operand {
     Reg(RegOperand),
     Imm(i64),
     /// An immediate with llc's explanation of it, such as inline asm's `1966089 /* reguse:SReg_32 */`.
-    Explained(i64, Ustr),
+    Explained(i64, Name),
     Block(BlockId),
     SubRegIndex(SubReg),
     /// A global, a stack object, metadata, a register mask or anything else: kept as written.

@@ -2,12 +2,10 @@
 //!
 //! What no pass looks into stays in llc. Its text here is `!N`, where N is its position among its kind.
 
-use ustr::Ustr;
-
 use super::wire::{ABSENT, Malformed, NEW_NAME, Reader, inst, operand};
 use crate::mir::{
-    Attachment, BlockId, Bundling, Function, FunctionBuilder, Inst, MemOperand, Operand, Reg, RegFlags, RegOperand,
-    Successor, VReg,
+    Attachment, BlockId, Bundling, Function, FunctionBuilder, Inst, MemOperand, Name, Operand, Reg, RegFlags,
+    RegOperand, Successor, VReg,
 };
 
 pub const LOCATION: &str = "debug-location";
@@ -20,16 +18,16 @@ pub fn handle(text: &str) -> Option<u32> {
 }
 
 /// `names` holds those that the shim has spelled so far. Reading a message again adds none.
-pub fn function(name: &str, input: Reader, names: &mut Vec<Ustr>) -> Result<Function, Malformed> {
+pub fn function(name: &str, input: Reader, names: &mut Vec<Name>) -> Result<Function, Malformed> {
     let (location, extras) = (LOCATION.into(), EXTRAS.into());
     Decoder { input, names, location, extras, vregs: 0, insts: 0, others: 0, accesses: 0 }.function(name)
 }
 
 struct Decoder<'a> {
     input: Reader<'a>,
-    names: &'a mut Vec<Ustr>,
-    location: Ustr,
-    extras: Ustr,
+    names: &'a mut Vec<Name>,
+    location: Name,
+    extras: Name,
     // How many of each have been read.
     vregs: u32,
     insts: u32,
@@ -60,7 +58,7 @@ impl Decoder<'_> {
         Ok(builder.finish())
     }
 
-    fn inst(&mut self, opcode: Ustr) -> Result<Inst, Malformed> {
+    fn inst(&mut self, opcode: Name) -> Result<Inst, Malformed> {
         let flags = Some(self.name()?).filter(|flags| !flags.is_empty()).map(Into::into);
         let bits = self.input.word()?;
         let has = |bit| bits & bit != 0;
@@ -96,7 +94,7 @@ impl Decoder<'_> {
             }
             operand::PHYSICAL => Reg::Physical(self.name()?.into()),
             operand::IMM => return Ok(Operand::Imm(self.input.wide()?)),
-            operand::EXPLAINED => return Ok(Operand::Explained(self.input.wide()?, Ustr::from(&self.input.text()?))),
+            operand::EXPLAINED => return Ok(Operand::Explained(self.input.wide()?, Name::from(&*self.input.text()?))),
             operand::BLOCK => return Ok(Operand::Block(BlockId(self.input.word()?))),
             operand::SUB_REG_INDEX => return Ok(Operand::SubRegIndex(self.name()?.into())),
             kind @ (operand::SPELLED | operand::OPAQUE) => {
@@ -125,11 +123,11 @@ impl Decoder<'_> {
         Ok(items)
     }
 
-    fn name(&mut self) -> Result<Ustr, Malformed> {
+    fn name(&mut self) -> Result<Name, Malformed> {
         self.optional_name()?.ok_or(Malformed)
     }
 
-    fn optional_name(&mut self) -> Result<Option<Ustr>, Malformed> {
+    fn optional_name(&mut self) -> Result<Option<Name>, Malformed> {
         let word = self.input.word()?;
         if word == ABSENT {
             return Ok(None);
@@ -138,7 +136,7 @@ impl Decoder<'_> {
         if word & NEW_NAME != 0 {
             let text = self.input.text()?;
             if number == self.names.len() {
-                self.names.push(Ustr::from(&text));
+                self.names.push(Name::from(&*text));
             }
         }
         self.names.get(number).copied().map(Some).ok_or(Malformed)

@@ -5,13 +5,11 @@ use std::collections::HashMap;
 use std::io;
 use std::os::unix::net::UnixStream;
 
-use ustr::Ustr;
-
 use super::changes::{self, Inexpressible};
 use super::decode;
 use super::wire::{self, Malformed, Reader, Step, Writer, message};
-use crate::mir::Function;
 use crate::mir::ir::{IrBody, IrIndex};
+use crate::mir::{Function, Name};
 use crate::passes::{Pipeline, Rewrite, Stage, Unrepairable};
 
 #[derive(Debug, thiserror::Error)]
@@ -39,7 +37,7 @@ pub struct Server<'a> {
     pipeline: &'a mut Pipeline,
     /// What is left of it. `None` sets no limit.
     quota: Option<Quota>,
-    names: Vec<Ustr>,
+    names: Vec<Name>,
     /// The IR around the function that was last sent.
     outline: String,
     rewrites: Vec<(Stage, u32, Rewrite)>,
@@ -47,6 +45,7 @@ pub struct Server<'a> {
 
 impl<'a> Server<'a> {
     pub fn new(socket: &'a UnixStream, pipeline: &'a mut Pipeline, quota: Option<Quota>) -> Self {
+        keep_freed_memory();
         Self { socket, pipeline, quota, names: Vec::new(), outline: String::new(), rewrites: Vec::new() }
     }
 
@@ -117,6 +116,15 @@ impl<'a> Server<'a> {
             }
             _ => return Err(Malformed),
         })
+    }
+}
+
+/// Each visit builds a function and drops it. glibc would give the pages back each time, and fault them in again.
+fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    for threshold in [libc::M_TRIM_THRESHOLD, libc::M_MMAP_THRESHOLD] {
+        // SAFETY: `mallopt` has no precondition.
+        unsafe { libc::mallopt(threshold, 32 << 20) };
     }
 }
 

@@ -83,7 +83,7 @@ pub struct FunctionFacts {
 pub type Name = &'static str;
 
 pub fn read_name<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Name, D::Error> {
-    Ok(ustr::ustr(&String::deserialize(input)?).as_str())
+    Ok(crate::mir::Name::from(&*String::deserialize(input)?).as_str())
 }
 
 impl From<passes::Rewrite> for Rewrite {
