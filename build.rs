@@ -1,9 +1,11 @@
 //! Compiles the plugin's shim, which `rllc` embeds. Without LLVM's headers it leaves an empty file in its place.
 
+use std::collections::BTreeSet;
 use std::error::Error;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, io};
 
 const SOURCES: &str = "src/plugin/shim";
 /// The first release that has `RegisterTargetPassConfigCallback`.
@@ -14,9 +16,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=llvm-version.txt");
     println!("cargo::rerun-if-env-changed=RLLC_LLVM_CONFIG");
     let library = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets no OUT_DIR")?).join("shim.so");
+    let digest = digest()?;
+    println!("cargo::rustc-env=RLLC_SHIM_DIGEST={digest}");
     let mut version = String::new();
     if env::var_os("CARGO_FEATURE_PLUGIN").is_some() {
-        match build(&library) {
+        match build(&library, &digest) {
             Ok(built_for) => version = built_for,
             Err(error) => println!("cargo::warning=the plugin is left out, which makes rllc slower: {error}"),
         }
@@ -28,8 +32,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
+/// Tells an installed shim that is out of date from the one whose messages this build understands.
+fn digest() -> io::Result<String> {
+    let sources = fs::read_dir(SOURCES)?.map(|entry| fs::read(entry?.path())).collect::<io::Result<BTreeSet<_>>>()?;
+    Ok(format!("{:016x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(sources)))
+}
+
 /// Gives the major and minor version of the LLVM that it was built for.
-fn build(library: &Path) -> Result<String, Box<dyn Error>> {
+fn build(library: &Path, digest: &str) -> Result<String, Box<dyn Error>> {
     if env::var("CARGO_CFG_TARGET_OS")? != "linux" {
         return Err("it needs Linux".into());
     }
@@ -49,7 +59,7 @@ fn build(library: &Path) -> Result<String, Box<dyn Error>> {
 
     let mut compiler = cc::Build::new();
     compiler.cpp(true).std("c++17").opt_level(2).debug(false).warnings(false).include(headers);
-    compiler.define("RLLC_VERSION", format!("{:?}", env::var("CARGO_PKG_VERSION")?).as_str());
+    compiler.define("RLLC_SHIM_DIGEST", format!("{digest:?}").as_str());
     if ask(&config, "--assertion-mode")? != "ON" {
         compiler.define("NDEBUG", None);
     }

@@ -11,6 +11,7 @@ mod job;
 mod route;
 mod run_pass;
 mod self_test;
+mod serve;
 mod side_file;
 mod source;
 mod spelling;
@@ -55,6 +56,9 @@ fn try_run(words: Vec<OsString>) -> Result<Ending, Fatal> {
     if options.help {
         _ = io::stdout().write_all(cli::help().as_bytes());
         return Ok(Ending::Status(0));
+    }
+    if options.serve {
+        return serve::run(&options);
     }
     cleanup::watch_signals()?;
     let path = llc::find()?;

@@ -18,6 +18,7 @@ pub struct Context<'a> {
     pub ir: &'a IrIndex<'a>,
     /// The stand-ins for this function's SDWA inline constants.
     pub placeholders: Placeholders,
+    pub can_patch_output: bool,
     pub(super) pass: Option<&'static Pass>,
     pub(super) rewrites: &'a mut Vec<Rewrite>,
     pub(super) limit: usize,

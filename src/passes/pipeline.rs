@@ -60,6 +60,8 @@ pub struct Pipeline {
     pub placeholders: BTreeMap<String, Placeholders>,
     /// By function: what a second try does differently.
     pub choices: BTreeMap<String, Choice>,
+    /// False where rllc never sees the output, so that there can be no stand-ins.
+    pub can_patch_output: bool,
 }
 
 impl Pipeline {
@@ -74,6 +76,7 @@ impl Pipeline {
             declined: None,
             placeholders: BTreeMap::new(),
             choices: BTreeMap::new(),
+            can_patch_output: true,
         }
     }
 
@@ -153,6 +156,7 @@ impl Pipeline {
         let target = self.target_of(&function.name, ir);
         Some(Context {
             placeholders: Placeholders::new(target.generation),
+            can_patch_output: self.can_patch_output,
             target,
             code: Code::new(function)?,
             ir,

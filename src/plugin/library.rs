@@ -1,11 +1,12 @@
 //! The embedded shim: which llc it fits, and how it gets there.
 
-use std::fs::File;
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use object::read::elf::{Dyn, ElfFile64};
@@ -25,14 +26,35 @@ pub enum Mismatch {
     OtherRelease(u32),
 }
 
-/// Proof that the shim is built, and for the release of an llc.
+/// Proof that the shim is built.
 #[derive(Debug, Clone, Copy)]
 pub struct Plugin(());
 
 impl Plugin {
+    pub fn built() -> Result<Self, Mismatch> {
+        if LIBRARY.is_empty() { Err(Mismatch::NotBuilt) } else { Ok(Self(())) }
+    }
+
     pub fn of_release(llc: &Llc) -> Result<Self, Mismatch> {
-        let (major, _) = LLVM_VERSION.split_once('.').ok_or(Mismatch::NotBuilt)?;
-        if major == llc.major.to_string() { Ok(Self(())) } else { Err(Mismatch::OtherRelease(llc.major)) }
+        let is_same = LLVM_VERSION.starts_with(&format!("{}.", llc.major));
+        Some(Self::built()?).filter(|_| is_same).ok_or(Mismatch::OtherRelease(llc.major))
+    }
+
+    /// Writes the shim for another compiler to load, and gives its path. It starts the `rllc` that is beside it.
+    pub fn install(self, folder: &Path, rllc: &Path) -> io::Result<PathBuf> {
+        fs::create_dir_all(folder)?;
+        let (library, link) = (folder.join("rllc-plugin.so"), folder.join("rllc"));
+        if fs::canonicalize(&link).ok() != Some(fs::canonicalize(rllc)?) {
+            if link.is_symlink() {
+                fs::remove_file(&link)?;
+            }
+            symlink(rllc, &link)?;
+        }
+        // A running compiler may have the old file mapped.
+        let mut draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o755)).tempfile_in(folder)?;
+        draft.write_all(LIBRARY)?;
+        draft.persist(&library)?;
+        Ok(library)
     }
 
     /// Whether the program links the libLLVM of the shim's headers. A script or a vendor's own build does not.

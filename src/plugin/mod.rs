@@ -10,4 +10,4 @@ mod server;
 mod wire;
 
 pub use library::{Mismatch, Plugin};
-pub use server::{Quota, ServeError, Server};
+pub use server::{Greeting, Quota, ServeError, Server};

@@ -20,18 +20,39 @@ pub enum ServeError {
     Malformed(#[from] Malformed),
     #[error("llc has not loaded the plugin")]
     Silent,
-    #[error("the plugin is of rllc {0}, and this is {version}", version = env!("CARGO_PKG_VERSION"))]
-    OtherVersion(String),
+    #[error("the plugin is of another build of rllc; `rllc-tool plugin` installs it again")]
+    OtherBuild,
     #[error(transparent)]
     Inexpressible(#[from] Inexpressible),
     #[error(transparent)]
     Unrepairable(#[from] Unrepairable),
 }
 
+/// The shim's first message: what the compiler was asked for.
+pub struct Greeting {
+    pub major: u32,
+    /// As in `-O2`.
+    pub level: u32,
+    pub processor: String,
+    pub features: String,
+}
+
+impl Greeting {
+    pub fn receive(socket: &UnixStream) -> Result<Self, ServeError> {
+        let message = wire::receive(socket)?.ok_or(ServeError::Silent)?;
+        let mut input = contents(&message, message::GREETING)?;
+        if input.text()? != env!("RLLC_SHIM_DIGEST") {
+            return Err(ServeError::OtherBuild);
+        }
+        let (major, level) = (input.word()?, input.word()?);
+        Ok(Self { major, level, processor: input.text()?.into(), features: input.text()?.into() })
+    }
+}
+
 /// How many rewrites each function may have, by its position in the order in which llc compiles them.
 pub type Quota = HashMap<u32, usize>;
 
-/// Serves one module.
+/// Serves one module, after its greeting.
 pub struct Server<'a> {
     socket: &'a UnixStream,
     pipeline: &'a mut Pipeline,
@@ -51,15 +72,15 @@ impl<'a> Server<'a> {
 
     /// Works until llc closes the socket. `meet` is shown each function, and its position, before the passes are.
     pub fn run(&mut self, mut meet: impl FnMut(u32, &Function, &IrIndex, &Pipeline)) -> Result<(), ServeError> {
-        let greeting = wire::receive(self.socket)?.ok_or(ServeError::Silent)?;
-        let version = contents(&greeting, message::GREETING)?.text()?;
-        if version != env!("CARGO_PKG_VERSION") {
-            return Err(ServeError::OtherVersion(version.into()));
-        }
         while let Some(request) = wire::receive(self.socket)? {
             self.answer(contents(&request, message::FUNCTION)?, &mut meet)?.send(self.socket)?;
         }
         Ok(())
+    }
+
+    /// Answers the request at which [`Self::run`] has stopped with an error for the compiler to report.
+    pub fn refuse(self, reason: &str) -> io::Result<()> {
+        Writer::new().step(Step::Refuse).text(reason).send(self.socket)
     }
 
     /// Leaves the rewrites in the pipeline, in the order that going through the module stage by stage gives, and

@@ -36,6 +36,7 @@ pub mod inst {
 #[derive(Clone, Copy)]
 pub enum Step {
     SendBody,
+    Refuse,
     SetClass,
     AddBlock,
     Move,

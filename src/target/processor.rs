@@ -37,6 +37,8 @@ pub struct Target {
     /// What follows the generation in the processor's name, in hexadecimal: 0x0a for gfx90a, 0x30 for gfx1030.
     model: u32,
     features: String,
+    /// Looked up once, since passes ask at every instruction.
+    is_sdwa_off: bool,
 }
 
 impl Target {
@@ -53,7 +55,8 @@ impl Target {
             11 => Generation::Gfx11,
             _ => Generation::Gfx12,
         };
-        Self { release, generation, model, features: features.to_owned() }
+        let target = Self { release, generation, model, features: features.to_owned(), is_sdwa_off: false };
+        Self { is_sdwa_off: target.feature("sdwa") == Some(false), ..target }
     }
 
     /// What the last mention of a feature sets it to.
@@ -68,7 +71,7 @@ impl Target {
 
     pub fn sdwa(&self) -> SdwaSupport {
         match self.generation {
-            _ if self.feature("sdwa") == Some(false) => SdwaSupport::None,
+            _ if self.is_sdwa_off => SdwaSupport::None,
             Generation::Gfx8 => SdwaSupport::VgprsOnly,
             Generation::Gfx9 | Generation::Gfx10 => SdwaSupport::Scalars,
             _ => SdwaSupport::None,

@@ -7,6 +7,7 @@ mod diff;
 mod doctor;
 mod explain;
 mod passes;
+mod plugin;
 mod text;
 
 use std::io;
@@ -30,6 +31,8 @@ enum Subcommand {
     Cache(cache::Arguments),
     /// List the passes, in running order
     Passes,
+    /// Install the plugin for clang and lld, and print the flags that load it
+    Plugin(plugin::Arguments),
 }
 
 fn run(subcommand: Subcommand) -> anyhow::Result<ExitCode> {
@@ -41,6 +44,7 @@ fn run(subcommand: Subcommand) -> anyhow::Result<ExitCode> {
         Subcommand::Doctor => doctor::run(),
         Subcommand::Cache(arguments) => cache::run(&arguments),
         Subcommand::Passes => passes::run(),
+        Subcommand::Plugin(arguments) => plugin::run(&arguments),
     }
 }
 

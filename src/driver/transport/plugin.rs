@@ -7,7 +7,7 @@ use crate::cli::{Options, TransportChoice};
 use crate::driver::editor::Editor;
 use crate::driver::job::{Job, Product};
 use crate::llc::Llc;
-use crate::plugin::{Mismatch, Plugin, Quota, ServeError, Server};
+use crate::plugin::{Greeting, Mismatch, Plugin, Quota, ServeError, Server};
 use crate::report::FunctionFacts;
 
 #[derive(Clone, Copy)]
@@ -51,8 +51,10 @@ impl PluginTransport {
 
         let mut functions = BTreeMap::new();
         let mut server = Server::new(&socket, &mut editor.pipeline, quota);
-        let served = server.run(|position, function, ir, pipeline| {
-            functions.entry(position).or_insert_with(|| FunctionFacts::of(function, ir, pipeline));
+        let served = Greeting::receive(&socket).and_then(|_| {
+            server.run(|position, function, ir, pipeline| {
+                functions.entry(position).or_insert_with(|| FunctionFacts::of(function, ir, pipeline));
+            })
         });
         let positions = server.finish();
         editor.functions = functions.into_values().collect();

@@ -127,7 +127,8 @@ fn can_have_stand_ins(cx: &Context) -> bool {
             || function.attribute("target-features").is_some_and(|it| it.to_lowercase().contains("+dumpcode"))
             || function.suffix.contains(" prologue ")
     });
-    !is_opaque
+    cx.can_patch_output
+        && !is_opaque
         && !cx.insts().map(|id| &cx[id]).any(|inst| {
             inst.regs().filter_map(RegOperand::physical).any(Placeholders::is_stand_in)
                 || inline_asm::text(inst).is_some_and(Placeholders::may_clash_with)

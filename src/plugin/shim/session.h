@@ -3,6 +3,7 @@
 
 #include "import.h"
 #include "outline.h"
+#include "peer.h"
 
 #include "llvm/Target/TargetMachine.h"
 
@@ -11,7 +12,8 @@ namespace rllc {
 enum class Change { Nothing, Code, ControlFlow };
 
 class Session {
-  int Socket;
+  Peer Rllc;
+  bool IsRefused = false;
   Writer Out;
   Names Known;
   std::optional<Outliner> Module;
@@ -20,16 +22,19 @@ class Session {
   const Function *Outlined = nullptr;
 
 public:
-  Session(int Socket, const TargetMachine &TM) : Socket(Socket) {
+  Session(int Socket, const TargetMachine &TM) : Rllc(Socket) {
     Out.begin(Message::Greeting);
-    Out.text(RLLC_VERSION);
+    Out.text(RLLC_SHIM_DIGEST);
     Out.word(LLVM_VERSION_MAJOR);
+    Out.word(uint32_t(TM.getOptLevel()));
     Out.text(TM.getTargetCPU());
     Out.text(TM.getTargetFeatureString());
-    Out.send(Socket);
+    Out.send(Rllc.Socket);
   }
 
   Change visit(MachineFunction &MF, Point At) {
+    if (IsRefused)
+      return Change::Nothing;
     const Function &F = MF.getFunction();
     if (!Module)
       Module.emplace(*F.getParent());
@@ -40,15 +45,18 @@ public:
     Out.text(Module->nameOf(F));
     Out.text(std::exchange(Outlined, &F) == &F ? "" : Module->outline(MF));
     Handles Handed = Exporter(MF, Out, Known, Module->Slots).run();
-    Out.send(Socket);
+    Out.send(Rllc.Socket);
 
-    Reader Answer(Socket);
+    Reader Answer(Rllc.Socket);
     if (Answer.accept(Step::SendBody)) {
       Out.begin(Message::Body);
       Out.text(Module->body(F));
-      Out.send(Socket);
-      Answer = Reader(Socket);
+      Out.send(Rllc.Socket);
+      Answer = Reader(Rllc.Socket);
     }
+    IsRefused = Answer.accept(Step::Refuse);
+    if (IsRefused)
+      F.getContext().emitError("rllc: " + Answer.text());
     if (Answer.atEnd())
       return Change::Nothing;
     return Importer(MF, Answer, Known, Handed).run() ? Change::ControlFlow : Change::Code;

@@ -1,4 +1,4 @@
-// The library that llc loads. It stops at rllc's points in the pipeline, and knows nothing of the passes.
+// The library that llc, clang or lld loads. It stops at rllc's points in the pipeline, and knows nothing of the passes.
 #include "session.h"
 
 #include "llvm-c/Core.h"
@@ -17,7 +17,7 @@ namespace rllc {
 cl::opt<int> SocketFlag("rllc-socket", cl::Hidden, cl::init(-1), cl::desc("The descriptor on which rllc listens"));
 
 class Visit : public MachineFunctionPass {
-  Session &Peer;
+  Session &Talk;
   Point At;
 
   // These outlive the passes that keep the control flow, and so have users further on.
@@ -35,7 +35,7 @@ class Visit : public MachineFunctionPass {
 public:
   static inline char ID = 0;
 
-  Visit(Session &Peer, Point At) : MachineFunctionPass(ID), Peer(Peer), At(At) {}
+  Visit(Session &Talk, Point At) : MachineFunctionPass(ID), Talk(Talk), At(At) {}
 
   StringRef getPassName() const override { return "rllc"; }
 
@@ -46,7 +46,7 @@ public:
   }
 
   bool runOnMachineFunction(MachineFunction &MF) override {
-    Change Made = Peer.visit(MF, At);
+    Change Made = Talk.visit(MF, At);
     if (Made == Change::ControlFlow)
       refreshAnalyses(MF);
     return Made != Change::Nothing;
@@ -58,18 +58,18 @@ public:
 // It is a pass so that the manager owns it.
 class Interposer : public ImmutablePass, public legacy::PassManagerBase {
   legacy::PassManagerBase &Manager;
-  Session Peer;
+  Session Talk;
   bool IsOptimizing;
   bool HasStockSdwa = false;
   bool IsDone = false;
 
-  void visit(Point At) { Manager.add(new Visit(Peer, At)); }
+  void visit(Point At) { Manager.add(new Visit(Talk, At)); }
 
 public:
   static inline char ID = 0;
 
   Interposer(legacy::PassManagerBase &Manager, const TargetMachine &TM)
-      : ImmutablePass(ID), Manager(Manager), Peer(SocketFlag, TM),
+      : ImmutablePass(ID), Manager(Manager), Talk(SocketFlag, TM),
         IsOptimizing(TM.getOptLevel() != CodeGenOptLevel::None) {}
 
   StringRef getPassName() const override { return "rllc"; }

@@ -17,7 +17,7 @@ enum class Message : uint32_t { Greeting, Function, Body };
 enum class Point : uint32_t { Selected, BeforeStockSdwa, AfterStockSdwa, WithoutStockSdwa };
 enum class Kind : uint32_t { Virtual, Physical, Imm, Explained, Block, SubRegIndex, Spelled, Opaque };
 enum class Step : uint32_t {
-  SendBody, SetClass, AddBlock, Move, Insert, SetRegister, Erase, SetSuccessors, SetLiveIns, SetArguments
+  SendBody, Refuse, SetClass, AddBlock, Move, Insert, SetRegister, Erase, SetSuccessors, SetLiveIns, SetArguments
 };
 
 // The bits of `RegFlags`, and two that announce a further word.
