@@ -1,19 +1,23 @@
 //! `rllc-tool bisect`: finds the first rewrite with which the user's own test fails.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use rllc::llc::cleanup::Scratch;
 use rllc::llc::process::Running;
+use rllc::passes::Choice;
 use rllc::report::{Report, Rewrite};
 
 use crate::compilers::read_report;
-use crate::text::{count, line};
+use crate::explain::tuning::describe;
+use crate::text::line;
+
+const UNTUNED: &str = "--rllc-tune=off";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,33 +35,41 @@ struct Trial {
 
 pub fn run(Arguments { command }: Arguments) -> Result<ExitCode> {
     let out = &mut io::stdout().lock();
-    let bad = Trial::run(&command, "")?;
-    ensure!(!bad.reports.is_empty(), "the command did not run rllc, or did not pass RLLC_FLAGS on to it");
-    ensure!(!bad.passed, "the command passes with every rewrite, so there is nothing to find");
-    let good = Trial::run(&command, "--rllc-limit=0")?;
-    if !good.passed {
-        if !Trial::run(&command, "--rllc-passes=none")?.passed {
-            bail!("the command fails with plain llc too");
-        }
-        writeln!(out, "The command fails without any rewrite of Machine IR, and passes with plain llc. What is left:")?;
-        print(out, good.rewrites())?;
-        return Ok(ExitCode::SUCCESS);
-    }
+    let usual = Trial::run(&command, "")?;
+    ensure!(!usual.reports.is_empty(), "the command did not run rllc, or did not pass RLLC_FLAGS on to it");
+    ensure!(!usual.passed, "the command passes with every rewrite, so there is nothing to find");
 
-    let (mut low, mut high) = (0, bad.reports.iter().map(|report| report.rewrites.len()).max().unwrap_or(0));
-    let at_most = Trial::run(&command, &format!("--rllc-limit={high}"))?;
-    ensure!(
-        !at_most.passed,
-        "the command passes with --rllc-limit={high}, which allows every rewrite: is it reliable?"
-    );
+    let tuned = usual.reports.iter().flat_map(|report| &report.tuning).filter(|it| it.chosen != Choice::default());
+    let tuned: BTreeSet<_> = tuned.map(|it| format!("  {}: {}", it.function, describe(&it.chosen))).collect();
+    let untuned = if tuned.is_empty() { usual } else { Trial::run(&command, UNTUNED)? };
+    if untuned.passed {
+        writeln!(out, "The command passes with {UNTUNED}. These kernels were compiled another way:")?;
+        tuned.iter().try_for_each(|kernel| line(out, kernel))?;
+    } else {
+        let most = untuned.reports.iter().map(|report| report.rewrites.len()).max().unwrap_or(0);
+        find_rewrite(out, &command, most)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The command fails with `most` rewrites in each compile.
+fn find_rewrite(out: &mut impl Write, command: &[OsString], most: usize) -> Result<()> {
+    let limited = |limit: usize, flag: &str| Trial::run(command, &format!("{UNTUNED} --rllc-limit={limit}{flag}"));
+    let least = limited(0, "")?;
+    if !least.passed {
+        ensure!(Trial::run(command, "--rllc-passes=none")?.passed, "the command fails with plain llc too");
+        writeln!(out, "The command fails without any rewrite of Machine IR, and passes with plain llc. What is left:")?;
+        return Ok(print(out, least.rewrites())?);
+    }
+    ensure!(!limited(most, "")?.passed, "the command now passes with every rewrite, so its result cannot be relied on");
+    let (mut low, mut high) = (0, most);
     while high - low > 1 {
         let limit = low.midpoint(high);
-        if Trial::run(&command, &format!("--rllc-limit={limit}"))?.passed { low = limit } else { high = limit }
+        if limited(limit, "")?.passed { low = limit } else { high = limit }
     }
 
     // Only now, since an explanation takes the MIR transport, and the fault may be the plugin's.
-    let explained = |limit| Trial::run(&command, &format!("--rllc-limit={limit} --rllc-explain"));
-    let (good, bad) = (explained(low)?, explained(high)?);
+    let (good, bad) = (limited(low, " --rllc-explain")?, limited(high, " --rllc-explain")?);
     let mut added = bad.rewrites();
     for (rewrite, times) in good.rewrites() {
         added.entry(rewrite).and_modify(|left| *left = left.saturating_sub(times));
@@ -66,9 +78,9 @@ pub fn run(Arguments { command }: Arguments) -> Result<ExitCode> {
     writeln!(out, "The command passes with --rllc-limit={low} and fails with --rllc-limit={high}, which adds:")?;
     print(out, added)?;
     if bad.reports.len() > 1 {
-        writeln!(out, "The limit holds for each of the command's {}.", count(bad.reports.len(), "compile"))?;
+        writeln!(out, "The limit holds for each of the command's {} compiles.", bad.reports.len())?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 fn print(out: &mut impl Write, rewrites: BTreeMap<&Rewrite, usize>) -> io::Result<()> {

@@ -1,6 +1,7 @@
 //! `rllc-tool explain`: what one compile rewrites, what it declines, and what limits each kernel's occupancy.
 
 mod occupancy;
+pub mod tuning;
 
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
@@ -11,6 +12,7 @@ use anyhow::Result;
 use rllc::mir::SourceLine;
 use rllc::output::statistics::Statistics;
 use rllc::output::{Assembly, symbol_of};
+use rllc::report::tuning::TunedKernel;
 use rllc::report::{FunctionFacts, Report, Verdict};
 use rllc::target::Release;
 
@@ -30,6 +32,7 @@ type Events<'a> = BTreeMap<(Option<&'a SourceLine>, &'a str, String), usize>;
 #[derive(Default)]
 struct Function<'a> {
     facts: Option<&'a FunctionFacts>,
+    tuning: Option<&'a TunedKernel>,
     repaired: Events<'a>,
     rewritten: Events<'a>,
     declined: Events<'a>,
@@ -82,6 +85,9 @@ fn by_function(report: &Report) -> HashMap<&str, Function<'_>> {
     for facts in report.explanation.iter().flat_map(|it| &it.functions) {
         functions.entry(symbol_of(&facts.name)).or_default().facts = Some(facts);
     }
+    for kernel in &report.tuning {
+        functions.entry(symbol_of(&kernel.function)).or_default().tuning = Some(kernel);
+    }
     for rewrite in &report.rewrites {
         let function = functions.entry(symbol_of(&rewrite.function)).or_default();
         let events = if rewrite.repair { &mut function.repaired } else { &mut function.rewritten };
@@ -122,6 +128,6 @@ impl Function<'_> {
                 table(out, &rows.collect::<Vec<_>>(), usize::MAX)?;
             }
         }
-        Ok(())
+        self.tuning.map_or(Ok(()), |kernel| tuning::print(out, kernel))
     }
 }
