@@ -12,9 +12,9 @@ pub const LOCATION: &str = "debug-location";
 /// All of an instruction's other attachments.
 pub const EXTRAS: &str = "extras";
 
-/// Reads the N of `!N` and of `(!N, addrspace 1)`.
+/// Reads the N of `!N` and of `(load (s32) from !N, addrspace 1)`.
 pub fn handle(text: &str) -> Option<u32> {
-    text.trim_start_matches('(').strip_prefix('!')?.split([',', ')']).next()?.parse().ok()
+    text.split_once('!')?.1.split(',').next()?.parse().ok()
 }
 
 /// `names` holds those that the shim has spelled so far. Reading a message again adds none.
@@ -82,7 +82,7 @@ impl Decoder<'_> {
 
     fn access(&mut self) -> Result<MemOperand, Malformed> {
         self.accesses += 1;
-        Ok(MemOperand(format!("(!{}, addrspace {})", self.accesses - 1, self.input.word()?).into()))
+        Ok(MemOperand(format!("({} !{}, addrspace {})", self.name()?, self.accesses - 1, self.input.word()?).into()))
     }
 
     fn operand(&mut self) -> Result<Operand, Malformed> {

@@ -86,6 +86,27 @@ class Exporter {
       Out.text(Text);
   }
 
+  // MIR's words up to the place that is accessed, as in `volatile load acquire (s32) from`.
+  void access(MachineMemOperand &Access) {
+    using MMO = MachineMemOperand;
+    Handed.Accesses.push_back(&Access);
+    AtomicOrdering Order = Access.getMergedOrdering();
+    bool HasPlace = Access.getOpaqueValue() || Access.getOffset();
+    uint64_t Bits = Access.getSizeInBits().hasValue() ? Access.getSizeInBits().getValue().getKnownMinValue() : 0;
+    Known.write(Out, Table::Access, Bits << 20 | HasPlace << 19 | unsigned(Order) << 16 | Access.getFlags(), [&] {
+      std::string Words;
+      for (auto [Flag, Word] : {std::pair(MMO::MOVolatile, "volatile "), {MMO::MONonTemporal, "non-temporal "},
+                                {MMO::MODereferenceable, "dereferenceable "}, {MMO::MOInvariant, "invariant "},
+                                {MMO::MOLoad, "load "}, {MMO::MOStore, "store "}})
+        Words += Access.getFlags() & Flag ? Word : "";
+      if (Order != AtomicOrdering::NotAtomic)
+        Words += toIRString(Order) + std::string(" ");
+      Words += Bits ? "(s" + std::to_string(Bits) + ")" : "unknown-size";
+      return Words + (!HasPlace ? "" : !Access.isStore() ? " from" : Access.isLoad() ? " on" : " into");
+    });
+    Out.word(Access.getAddrSpace());
+  }
+
   void inst(MachineInstr &MI) {
     Handed.Insts.push_back(&MI);
     Known.write(Out, Table::Opcode, MI.getOpcode());
@@ -98,10 +119,8 @@ class Exporter {
     for (const MachineOperand &MO : MI.operands())
       operand(MI, MO);
     Out.word(MI.getNumMemOperands());
-    for (MachineMemOperand *Access : MI.memoperands()) {
-      Handed.Accesses.push_back(Access);
-      Out.word(Access->getAddrSpace());
-    }
+    for (MachineMemOperand *Access : MI.memoperands())
+      access(*Access);
   }
 
   void block(MachineBasicBlock &MBB) {

@@ -28,12 +28,12 @@ constexpr std::pair<MachineInstr::MIFlag, const char *> FlagWords[] = {
 #endif
 };
 
-enum class Table { Opcode, Register, Class, SubReg, Flags };
+enum class Table { Opcode, Register, Class, SubReg, Access, Flags };
 
 // All amdgcn processors share their tables, so a name is spelled once for the whole module.
 class Names {
   static constexpr size_t TableCount = size_t(Table::Flags) + 1;
-  DenseMap<unsigned, uint32_t> Sent[TableCount];
+  DenseMap<uint64_t, uint32_t> Sent[TableCount];
   StringMap<unsigned> Numbers[TableCount];
   uint32_t SentCount = 0;
   const TargetInstrInfo *TII = nullptr;
@@ -49,7 +49,7 @@ class Names {
       return StringRef(TRI->getRegClassName(TRI->getRegClass(Number))).lower();
     case Table::SubReg:
       return TRI->getSubRegIndexName(Number);
-    case Table::Flags:
+    default:
       break;
     }
     std::string Words;
@@ -89,7 +89,7 @@ class Names {
       return scan(In, 0, TRI->getNumRegClasses(), Name);
     case Table::SubReg:
       return scan(In, 1, TRI->getNumSubRegIndices(), Name);
-    case Table::Flags:
+    default:
       break;
     }
     unsigned Flags = 0;
@@ -105,13 +105,16 @@ public:
   }
 
   void write(Writer &Out, Table In, unsigned Number) {
-    auto [Entry, IsNew] = Sent[size_t(In)].try_emplace(Number, SentCount);
+    write(Out, In, Number, [&] { return Numbers[size_t(In)].try_emplace(spell(In, Number), Number).first->getKey(); });
+  }
+
+  // For a text that is a function of the key.
+  template <typename Speller> void write(Writer &Out, Table In, uint64_t Key, Speller Spell) {
+    auto [Entry, IsNew] = Sent[size_t(In)].try_emplace(Key, SentCount);
     if (!IsNew)
       return Out.word(Entry->second);
-    std::string Name = spell(In, Number);
-    Numbers[size_t(In)][Name] = Number;
     Out.word(SentCount++ | NewName);
-    Out.text(Name);
+    Out.text(Spell());
   }
 
   unsigned read(Reader &Input, Table In) {
