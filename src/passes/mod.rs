@@ -6,6 +6,7 @@ mod agpr_remat;
 mod choice;
 mod context;
 mod decline;
+mod dot_product;
 mod fuse_operations;
 mod indexed_access;
 mod indexed_load;
@@ -99,6 +100,7 @@ pub static PASSES: &[Pass] = &[
     pass!("mix-operands", mix_operands, Selected, Repair, "Mends the operands that GlobalISel gives v_fma_mix"),
     pass!("sgpr-restore", sgpr::restore, Selected, Repair, "Restores a copy to physical SGPRs that llc has broken"),
     pass!("indexed-load", indexed_load, BeforeSdwa, Repair, "Finds a scalar load at a divergent vector index"),
+    pass!("dot-product", dot_product, BeforeSdwa, Repair, "Finds a v_dot4 that may not stand for a sum"),
     // Before the other two on SGPRs, because it decides which arguments are in SGPRs.
     pass!("inreg-arguments", sgpr::inreg, BeforeSdwa, Repair, "Makes caller and callee agree on inreg registers"),
     pass!("sgpr-constant", sgpr::constant, BeforeSdwa, Repair, "Sets an SGPR to a constant by a scalar move"),

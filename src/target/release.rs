@@ -35,6 +35,8 @@ pub enum Defect {
     DivergentElementLoadIsScalar,
     /// `si-peephole-sdwa` does not convert `v_cndmask_b32`.
     SdwaSkipsConditionalMoves,
+    /// A chain of byte products becomes a `v_dot4` even where it is joined by something else than an addition.
+    AnyOperationJoinsDotProduct,
     /// A 16-bit multiply-add with a constant is given VGPRs that its encoding cannot name.
     HalfConstantFormOutOfReach,
     /// The C calling convention passes `inreg` in SGPRs, and the two sides count them differently.
@@ -73,7 +75,7 @@ impl Defect {
             Self::PackedLiteralTakenAsInline => 14..=17,
             Self::MixAddsPositiveZero | Self::SubtractionFromZeroNegates => 17..=22,
             Self::HalfConstantFormOutOfReach => 15..=17,
-            Self::InregMismatch => 18..=22,
+            Self::InregMismatch | Self::AnyOperationJoinsDotProduct => 18..=22,
             Self::QueuePointerReused => 18..=19,
             Self::SignExtensionIsNegation | Self::SdwaSkipsConditionalMoves | Self::ClosedPipeIsIoError => 14..=20,
             Self::FmaConstantCountedTwice => 14..=17,

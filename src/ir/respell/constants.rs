@@ -26,22 +26,13 @@ pub(super) fn hide_negative_zero(instruction: &mut Instruction, writer: &mut Wri
 /// `None` unless the operand is a constant with one of these spellings among its elements.
 fn hide(constant: &Operand, spellings: &[&str], writer: &mut Writer) -> Option<Operand> {
     let has_it = constant.value.split([' ', ',', '<', '>', '(', ')']).any(|word| spellings.contains(&word));
-    let (length, element) = constant.elements().filter(|_| has_it && constant.is_constant())?;
-    let bits = match element {
-        "half" | "bfloat" => 16,
-        "float" => 32,
-        "double" => 64,
+    let integer = match constant.elements().filter(|_| has_it && constant.is_constant())?.1 {
+        "half" | "bfloat" => "i16",
+        "float" => "i32",
+        "double" => "i64",
         _ => return None,
     };
-    let mut zero = writer.opaque_zero()?;
-    if bits != 32 {
-        zero = writer.cast(if bits < 32 { "trunc" } else { "zext" }, &zero, &format!("i{bits}"));
-    }
-    if constant.ty.starts_with('<') {
-        let ty = format!("<{length} x i{bits}>");
-        let first = writer.value(&ty, &format!("insertelement {ty} poison, {zero}, i32 0"));
-        zero = writer.value(&ty, &format!("shufflevector {first}, {ty} poison, <{length} x i32> zeroinitializer"));
-    }
+    let zero = writer.opaque_zeros(constant, integer)?;
     // Element by element, so that one that is undefined does not spoil the others.
     let integers = writer.cast("bitcast", constant, &zero.ty);
     let hidden = writer.value(&zero.ty, &format!("or {zero}, {}", integers.value));

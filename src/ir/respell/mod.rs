@@ -5,6 +5,9 @@
 
 mod constants;
 mod indices;
+mod sums;
+
+use std::collections::HashSet;
 
 use super::Rewrite;
 use super::outline::Outline;
@@ -45,6 +48,13 @@ pub static RESPELLINGS: &[Respelling] = &[
         apply: indices::hide_vector,
     },
     Respelling {
+        name: "ir-opaque-term",
+        summary: "Keeps what is not a sum out of a dot product (on request)",
+        defect: Defect::AnyOperationJoinsDotProduct,
+        may_apply: None,
+        apply: sums::hide_terms,
+    },
+    Respelling {
         name: "ir-zero-minuend",
         summary: "Keeps 0 - x from being taken for -x",
         defect: Defect::SubtractionFromZeroNegates,
@@ -78,6 +88,7 @@ pub fn respell(ir: &str, respellings: &[&'static Respelling], given_up: &[String
     for line in ir.lines() {
         if line.starts_with("define ") {
             function = line.find(" @").and_then(|at| global_name(&line[at + 1..])).unwrap_or_default().0;
+            writer.sums_and_products.clear();
         }
         let made_before = rewrites.len();
         if let Some(mut instruction) = Instruction::read(line) {
@@ -113,6 +124,8 @@ struct Writer {
     value_count: usize,
     can_read_lanes: bool,
     reads_lanes: bool,
+    /// The values of the current function, so far, that are one or the other.
+    sums_and_products: HashSet<String>,
 }
 
 impl Writer {
@@ -132,6 +145,21 @@ impl Writer {
     fn opaque_zero(&mut self) -> Option<Operand> {
         self.reads_lanes |= self.can_read_lanes;
         self.can_read_lanes.then(|| self.value("i32", &format!("call i32 {READ_FIRST_LANE}(i32 0)")))
+    }
+
+    /// The same in each element of a value that is shaped like `model`, as the integer type `element`.
+    fn opaque_zeros(&mut self, model: &Operand, element: &str) -> Option<Operand> {
+        let (length, bits): (u64, u32) = (model.elements()?.0, element.strip_prefix('i')?.parse().ok()?);
+        let mut zero = self.opaque_zero()?;
+        if bits != 32 {
+            zero = self.cast(if bits < 32 { "trunc" } else { "zext" }, &zero, element);
+        }
+        if model.ty.starts_with('<') {
+            let ty = format!("<{length} x {element}>");
+            let first = self.value(&ty, &format!("insertelement {ty} poison, {zero}, i32 0"));
+            zero = self.value(&ty, &format!("shufflevector {first}, {ty} poison, <{length} x i32> zeroinitializer"));
+        }
+        Some(zero)
     }
 
     fn cast(&mut self, cast: &str, operand: &Operand, ty: &str) -> Operand {
@@ -175,7 +203,7 @@ struct Instruction<'a> {
     /// The indentation and the name.
     result: &'a str,
     opcode: &'a str,
-    /// The fast-math flags, each followed by a space.
+    /// The flags, each followed by a space.
     flags: &'a str,
     /// The operands, then the metadata.
     items: Vec<String>,
@@ -183,11 +211,15 @@ struct Instruction<'a> {
 
 impl<'a> Instruction<'a> {
     fn read(line: &'a str) -> Option<Self> {
-        const FLAGS: [&str; 8] = ["fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"];
+        const FLAGS: [&str; 11] =
+            ["nuw", "nsw", "nneg", "fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"];
         let name_length = if line.starts_with("  %\"") { line[4..].find('"')? + 5 } else { line.find(" = ")? };
         let (result, rest) = line.split_at(name_length);
         let (opcode, rest) = rest.strip_prefix(" = ").filter(|_| result.starts_with("  %"))?.split_once(' ')?;
-        if !matches!(opcode, "extractelement" | "insertelement" | "shufflevector" | "fsub") {
+        if !matches!(
+            opcode,
+            "extractelement" | "insertelement" | "shufflevector" | "fsub" | "add" | "mul" | "zext" | "sext" | "trunc"
+        ) {
             return None;
         }
         let (flags, operands) =
