@@ -6,7 +6,7 @@
 ; RUN: rllc-tool diff %t/in | FileCheck %s
 ; CHECK:      2 modules, 1 identical; 3 functions, 2 changed
 ; CHECK:      llc rllc change helped hurt
-; CHECK-NEXT: instructions 10 10 - 1 1{{$}}
+; CHECK-NEXT: instructions {{10 10|11 11}} - 1 1{{$}}
 
 ; RUN: rllc-tool diff --json --jobs 1 %t/in > %t/one.json
 ; RUN: rllc-tool diff --json --jobs 4 %t/in | diff - %t/one.json

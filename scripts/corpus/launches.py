@@ -49,13 +49,14 @@ def _triton_scalars(settings: dict[str, str]) -> list[int | float]:
 
 
 def _tinygrad_shape(kernel: Kernel, ir: str) -> list[int]:
-    """A kernel's name lists its grid's sizes, then its workgroup's. Without LDS, a part of the workgroup will do."""
+    """A kernel's name lists its grid's sizes, then its workgroup's. Loops are long, so only a part runs if no LDS is shared."""
     sizes = [int(size) for size in kernel.name.split("_")[1:]]
     grid_axes, axes = (len(set(re.findall(rf"{kind}\.id\.[xyz]", ir))) for kind in ("workgroup", "workitem"))
     for start in range(grid_axes, len(sizes)):
         width, *others = shape = sizes[start : start + axes]
         if math.prod(shape) == kernel.max_threads:
-            return shape if kernel.descriptor.lds_size else [width, *(min(size, 2) for size in others)]
+            runs_whole = kernel.descriptor.lds_size or " phi " not in ir
+            return shape if runs_whole else [width, *(min(size, 2) for size in others)]
     raise LookupError(f"the name {kernel.name} gives no workgroup size")
 
 

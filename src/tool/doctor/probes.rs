@@ -39,7 +39,7 @@ pub static PROBES: &[Probe] = &[
     probe!("sgpr-inreg-caller-mismatch", "inreg-arguments", "caller and callee disagree on inreg"),
     probe!("movrel-offset-dropped", "indexed-offset", "an indexed write loses its offset"),
     probe!("movrel-gisel-i64-unscaled", "indexed-access", "GlobalISel misreads 64-bit elements"),
-    probe!("movrel-divergent-index-as-uniform", "indexed-load", "a divergent index is taken as uniform"),
+    probe!("movrel-divergent-index-as-uniform", "ir-opaque-vector", "a divergent index is taken as uniform"),
     probe!("movrel-index-sign-extended", "ir-narrow-index", "a narrow index is sign-extended"),
     probe!("kimm-madak-size", "kimm-operands", "the stated code size is wrong"),
     probe!("packed-literal-as-inline", "packed-constants", "a packed constant is encoded wrongly"),
