@@ -17,6 +17,16 @@ define amdgpu_kernel void @uniform_choice(float %a, float %b) {
   ret void
 }
 
+; Division passes a flag through VCC.
+; CHECK-LABEL: uniform_quotient:
+; CHECK: v_readfirstlane_b32 [[S:s[0-9]+]],
+; CHECK: ; use [[S]]
+define amdgpu_kernel void @uniform_quotient(float %a, float %b) {
+  %quotient = fdiv float %a, %b
+  call void asm sideeffect "; use $0", "s"(float %quotient)
+  ret void
+}
+
 ; CHECK-LABEL: uniform_loop:
 ; CHECK: v_readfirstlane_b32
 ; CHECK: v_readfirstlane_b32

@@ -97,10 +97,10 @@ impl Uniformity {
         if !is_lane_mask && let Some((origin, _)) = code.step_back(operand) {
             return Some(if let Word::Computed(source) = origin { vec![about(source, false)] } else { Vec::new() });
         }
-        let arguments = inst.arguments();
         if let Some(source) = opcodes::moved_value(inst) {
             let is_result = |reg: RegOperand| reg.vreg().is_none() && follows_physical_def(code, def, reg);
             return match source {
+                Operand::Reg(source) if not_scc(*source).is_none() => Some(Vec::new()),
                 Operand::Reg(source) if !is_result(*source) => Some(vec![about(*source, is_lane_mask)]),
                 Operand::Reg(source) => (!is_lane_mask && !code.shape(*source)?.is_vector()).then(Vec::new),
                 _ => matches!(source.imm(), Some(0 | -1 | 0xffff_ffff)).then(Vec::new),
@@ -109,14 +109,7 @@ impl Uniformity {
         if is_lane_mask && inst.name().starts_with("S_") {
             return mask_logic(inst).then(|| inst.reads().filter_map(not_scc).map(|reg| about(reg, true)).collect());
         }
-        if !(opcodes::is_lanewise(inst) || opcodes::is_shared_load(inst) || is_indexed_access(inst)) {
-            return None;
-        }
-        let mask_at = arguments.iter().rposition(|argument| argument.reg().is_some()).filter(|_| reads_lane_mask(inst));
-        let explicit = arguments.iter().enumerate().filter_map(|(at, it)| Some(about(it.reg()?, mask_at == Some(at))));
-        let implicit = inst.implicit_operands().iter().filter_map(Operand::reg).filter(|reg| !reg.is_def());
-        let implicit = implicit.filter(|reg| reg.physical().is_none_or(|reg| reg.name().starts_with("vcc")));
-        Some(explicit.chain(implicit.map(|reg| about(reg, reg.physical().is_some()))).collect())
+        operand_claims(code, def)
     }
 
     fn phi_premises(&self, code: &Code, phi: InstId, claim: Claim) -> Option<Vec<Claim>> {
@@ -132,6 +125,43 @@ impl Uniformity {
         let is_known = (is_one_value || !self.joins.contains(&block)) && !splits_twice;
         is_known.then(|| incoming.into_iter().map(|operand| Claim { operand, block, ..claim }).collect())
     }
+}
+
+/// What makes the results of an instruction uniform, if it treats each lane alike.
+fn operand_claims(code: &Code, id: InstId) -> Option<Vec<Claim>> {
+    let is_vcc = |operand: RegOperand| operand.physical().is_some_and(|reg| reg.name().starts_with("vcc"));
+    let mut claims = Vec::new();
+    // A carry in VCC leads on to the instruction that set it.
+    let mut next = Some(id);
+    while let Some(id) = next.take() {
+        let inst = &code[id];
+        let sets_vcc = inst.name() == "COPY" && inst.writes().any(is_vcc);
+        let is_tuple = matches!(inst.name(), "REG_SEQUENCE" | "INSERT_SUBREG");
+        if !(sets_vcc
+            || is_tuple
+            || opcodes::is_lanewise(inst)
+            || opcodes::is_shared_load(inst)
+            || is_indexed_access(inst))
+        {
+            return None;
+        }
+        let about = |operand: RegOperand, is_lane_mask| Claim {
+            operand: operand.reread(),
+            block: code.block_of(id),
+            is_lane_mask,
+        };
+        let arguments: Vec<_> = inst.arguments().iter().filter_map(Operand::reg).collect();
+        let is_mask = |at: usize| at + 1 == arguments.len() && (sets_vcc || reads_lane_mask(inst));
+        claims.extend(arguments.iter().enumerate().map(|(at, &argument)| about(argument, is_mask(at))));
+        for read in inst.implicit_operands().iter().filter_map(Operand::reg).filter(|operand| !operand.is_def()) {
+            if is_vcc(read) {
+                next = Some(code.preceding(id).find(|&earlier| code[earlier].writes().any(is_vcc))?);
+            } else if read.vreg().is_some() {
+                claims.push(about(read, false));
+            }
+        }
+    }
+    Some(claims)
 }
 
 fn not_scc(operand: RegOperand) -> Option<RegOperand> {

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::{Context, Decline, Outcome};
 use crate::analysis::{Edit, Word};
-use crate::mir::{BlockId, Inst, InstId, Operand, PhysReg, Place, RegFlags, RegOperand, VReg};
+use crate::mir::{BlockId, Inst, InstId, Operand, Place, RegFlags, RegOperand, VReg};
 use crate::target::constants::{self, Type};
 use crate::target::opcodes;
 use crate::target::registers::{RegFile, Shape};
@@ -35,8 +35,9 @@ struct Clobbers {
 
 impl Clobbers {
     fn new(cx: &Context) -> Self {
+        let is_fixed_agpr = |operand: RegOperand| operand.physical().is_some() && is_in_agprs(cx, operand);
         let takes_agprs =
-            |inst: &Inst| opcodes::is_call(inst) || inst.is_inline_asm() && taken_agpr(cx, inst).is_some();
+            |inst: &Inst| opcodes::is_call(inst) || inst.is_inline_asm() && inst.writes().any(is_fixed_agpr);
         let insts: Vec<_> = cx.insts().filter(|&id| takes_agprs(&cx[id])).collect();
         Self { loops: insts.iter().flat_map(|&id| cx.cfg().loops_around(cx.block_of(id))).collect(), insts }
     }
@@ -50,10 +51,6 @@ impl Clobbers {
         self.last_before(cx, def) != self.last_before(cx, user)
             || cx.cfg().loops_left(cx.block_of(user), cx.block_of(def)).any(|header| self.loops.contains(&header))
     }
-}
-
-fn taken_agpr(cx: &Context, inst: &Inst) -> Option<PhysReg> {
-    inst.writes().filter(|&operand| is_in_agprs(cx, operand)).find_map(RegOperand::physical)
 }
 
 fn is_in_agprs(cx: &Context, operand: RegOperand) -> bool {
@@ -78,7 +75,12 @@ fn remake(cx: &Context, user: InstId, clobbers: &Clobbers) -> Option<Edit> {
         let def = cx.def(reg).filter(|&def| is_in_agprs(cx, RegOperand::read(reg)) && clobbers.separate(cx, def, user));
         let Some(words) = def.and_then(|def| remakeable(cx, RegOperand::read(reg), def, user)) else { continue };
         let fresh = edit.new_reg(cx.class(reg)?);
-        let after = clobber.and_then(|clobber| taken_agpr(cx, &cx[clobber]));
+        let after = clobber.filter(|&it| cx[it].is_inline_asm() && cx.block_of(it) == cx.block_of(user)).map(|asm| {
+            let token = edit.new_reg(cx.class_for(Shape::SGPR));
+            let inst = changed.entry(asm).or_insert_with(|| cx[asm].clone());
+            inst.operands.push(RegOperand::write(token).with(RegFlags::IMPLICIT).into());
+            token
+        });
         let definition = build(cx, &mut edit, Place::Before(user), fresh, &words, after);
         edit.insert(Place::Before(user), definition);
         for other in cx.users(reg).into_iter().filter(shares) {
@@ -126,14 +128,14 @@ fn write_directly(cx: &Context, id: InstId) -> Option<Edit> {
 }
 
 /// Inserts what leads up to the definition of `result`, and returns that.
-/// The writes pretend to read `after`, so that the scheduler does not lift them over what clobbers it.
+/// The writes pretend to read `after`, so that the scheduler does not lift them over the asm that pretends to write it.
 pub(super) fn build(
     cx: &Context,
     edit: &mut Edit,
     place: Place,
     result: VReg,
     words: &[Word],
-    after: Option<PhysReg>,
+    after: Option<VReg>,
 ) -> Inst {
     // One VGPR serves all the words that have the same literal.
     let mut staged: HashMap<Operand, Operand> = HashMap::new();
@@ -150,7 +152,7 @@ pub(super) fn build(
             Word::Symbol(symbol) => stage(symbol.clone()),
         };
         opcodes::vector(agpr, "V_ACCVGPR_WRITE_B32_e64", [source])
-            .with_all(after.map(|it| RegOperand::implicit(it.name()).with(RegFlags::UNDEF)))
+            .with_all(after.map(|it| RegOperand::read(it).with(RegFlags::IMPLICIT)))
     };
     if let [word] = words {
         return write(edit, result, word);

@@ -33,6 +33,8 @@ pub use pipeline::{Pipeline, Rewrite, Unrepairable};
 /// A point in llc's pipeline. The code is in SSA form at each of them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Stage {
+    /// Before `si-fix-sgpr-copies`. Only the MIR transport stops here, and only once llc has gone wrong without.
+    Raw,
     /// Before `finalize-isel`, which expands the pseudo-instructions for indexed access.
     Selected,
     /// Before `si-peephole-sdwa`.
@@ -94,6 +96,7 @@ enum Kind {
 /// In running order.
 #[rustfmt::skip]
 pub static PASSES: &[Pass] = &[
+    pass!("sgpr-shield", sgpr::shield, Raw, Repair, "Keeps llc from breaking a copy to physical SGPRs"),
     // What these mend can no longer be seen after `finalize-isel` and the first folding.
     pass!("indexed-offset", indexed_offset, Selected, Repair, "Keeps the constant offset of an indexed write"),
     pass!("mix-zero-sign", mix_zero_sign, Selected, Repair, "Keeps the sign of a zero product in v_fma_mix"),

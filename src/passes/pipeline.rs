@@ -90,8 +90,10 @@ impl Pipeline {
             declined.extend(cx.take_declined(pass.name));
             has_work
         };
-        let mut has_work =
-            |function| self.context(function, &ir).is_some_and(|cx| passes.iter().any(|pass| screen(pass, &cx)));
+        // Code that is not in SSA form may be what `si-fix-sgpr-copies` has wrecked.
+        let mut has_work = |function| {
+            self.context(function, &ir).map_or(stage == Stage::Raw, |cx| passes.iter().any(|pass| screen(pass, &cx)))
+        };
         let is_wanted = !passes.is_empty() && module.functions.iter_mut().any(&mut has_work);
         // Passes that do run say for themselves what they decline.
         self.note_declined(if is_wanted { Vec::new() } else { declined });

@@ -18,11 +18,16 @@ impl Cut {
         Self { side: "before", pass, stages: stages.to_vec() }
     }
 
-    pub fn selected() -> Self {
-        Self::before("finalize-isel", &[Stage::Selected])
+    /// The cuts before the survey's, in order.
+    pub fn early() -> [Self; 2] {
+        [Self::before("si-fix-sgpr-copies", &[Stage::Raw]), Self::before("finalize-isel", &[Stage::Selected])]
     }
 
-    /// The cuts after [`Self::selected`]. They must name passes that run, or llc would go on to the end.
+    pub fn is_early(&self) -> bool {
+        self.stages.iter().all(|&stage| stage < Stage::BeforeSdwa)
+    }
+
+    /// The cuts after [`Self::early`]. They must name passes that run, or llc would go on to the end.
     pub fn later(arguments: &Arguments) -> Vec<Self> {
         let both = [Stage::BeforeSdwa, Stage::LateSsa];
         let level = arguments.text("O");

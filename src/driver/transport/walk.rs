@@ -63,22 +63,30 @@ fn survey(job: &Job, cuts: &mut Vec<Cut>) -> Option<Result<Stop, Failure>> {
     }
 }
 
-/// Starts again from the earliest cut if the survey calls for it, or died, and comes back to the survey's cut.
+/// Starts again from an earlier cut if the survey calls for it, or died, and comes back to the survey's cut.
 fn repair_selection(
     job: &Job,
     editor: &mut Editor,
     mut survey: Result<Stop, Failure>,
     cut: &Cut,
 ) -> Result<Stop, Failure> {
-    if survey.as_mut().is_ok_and(|stop| !editor.wants(Stage::Selected, &mut stop.module)) {
-        return survey;
+    let mut repaired: Option<Stop> = None;
+    for early in Cut::early() {
+        // What an earlier repair has changed, the survey cannot speak for.
+        let is_needless = |stop: &mut Stop| !editor.wants(early.stages[0], &mut stop.module);
+        let mut stop = match repaired.take() {
+            Some(stop) => stop.advance(job, &early)?,
+            None if survey.as_mut().is_ok_and(is_needless) => continue,
+            None if early.stages == [Stage::Raw] && job.arguments.switch("global-isel") == Some(true) => continue,
+            None => match Stop::first(job, &early) {
+                Err(_) if job.arguments.value("start-before").is_some() => continue,
+                stop => stop?,
+            },
+        };
+        stop.edit(editor)?;
+        repaired = editor.has_rewritten().then_some(stop);
     }
-    let mut early = match Stop::first(job, &Cut::selected()) {
-        Err(_) if job.arguments.value("start-before").is_some() => return survey,
-        early => early?,
-    };
-    early.edit(editor)?;
-    if editor.has_rewritten() { early.advance(job, cut) } else { survey }
+    repaired.map_or(survey, |stop| stop.advance(job, cut))
 }
 
 /// A compile that rests at a cut.
@@ -111,7 +119,7 @@ impl Stop {
     }
 
     pub fn edit(&mut self, editor: &mut Editor) -> Result<(), Failure> {
-        if !self.cut.stages.contains(&Stage::Selected) {
+        if !self.cut.is_early() {
             editor.checkpoint = Some(Checkpoint::new(self, editor));
         }
         Ok(self.cut.stages.iter().try_for_each(|&stage| editor.run(stage, &mut self.module))?)
@@ -129,7 +137,7 @@ impl Stop {
 
     fn resume(mut self, job: &Job, step: &str, mut arguments: Arguments) -> Result<(Product, Vec<Patch>), Failure> {
         let patches = self.patches.map_or_else(|| carry::restore_state(&mut self.module, job), Ok)?;
-        let text = carry::loadable_text(self.module, !self.cut.stages.contains(&Stage::Selected));
+        let text = carry::loadable_text(self.module, !self.cut.is_early());
         self.cut.start(&mut arguments);
         arguments.inputs.clear();
         arguments.set("x", "mir");

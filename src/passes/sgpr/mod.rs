@@ -3,6 +3,7 @@
 pub(super) mod constant;
 pub(super) mod inreg;
 pub(super) mod restore;
+pub(super) mod shield;
 pub(super) mod uniform;
 mod waterfall;
 
