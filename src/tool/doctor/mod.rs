@@ -44,6 +44,7 @@ pub fn run() -> Result<ExitCode> {
         ("Transport", transport(llc, sample)),
         ("IR stage", ir_stage(llc)),
         ("Cache", cache()),
+        ("clang, lld", other_compilers()),
     ];
     if let Some(flags) = env::var_os("RLLC_FLAGS") {
         findings.push(("RLLC_FLAGS", Finding::Fine(flags.display().to_string())));
@@ -142,6 +143,15 @@ fn ir_stage(llc: &Llc) -> Finding {
         return Finding::Fine(program.display().to_string());
     }
     Finding::Broken(format!("{} does not start", program.display()), format!("install libllvm{LLVM_MAJOR}"))
+}
+
+fn other_compilers() -> Finding {
+    match Plugin::built() {
+        Ok(_) => Finding::Fine("`rllc-tool plugin FOLDER` installs the plugin and prints their flags".into()),
+        Err(mismatch) => {
+            Finding::Limited(mismatch.to_string(), format!("build rllc with llvm-{LLVM_MAJOR}-dev installed"))
+        }
+    }
 }
 
 fn cache() -> Finding {
