@@ -63,6 +63,8 @@ pub struct Options {
     skips_cache: bool,
     /// `None` leaves the choice to rllc.
     passes: Option<Vec<&'static str>>,
+    /// Those of them that `all` did not stand for.
+    named: Vec<&'static str>,
     disabled: Vec<&'static str>,
     tuning: Option<Tuning>,
 }
@@ -123,7 +125,13 @@ impl Options {
             "report" => self.report = Some(value()?.into()),
             "save-temps" => self.save_temps = Some(value()?.into()),
             "run-pass" => self.run_pass = Some(text(value()?)),
-            "passes" => self.passes = Some(pass_list(&text(value()?))?),
+            "passes" => {
+                let list = text(value()?);
+                let passes = pass_list(&list)?;
+                self.named =
+                    passes.iter().copied().filter(|&pass| list.split(',').any(|word| word.trim() == pass)).collect();
+                self.passes = Some(passes);
+            }
             "disable" => self.disabled.extend(pass_list(&text(value()?))?),
             "transport" => {
                 self.transport = match text(value()?).as_str() {
@@ -178,6 +186,11 @@ impl Options {
     /// Whether the user asked for the pass, rather than getting it by default.
     pub fn asks_for(&self, pass: &str) -> bool {
         self.passes.is_some() && self.selects(pass)
+    }
+
+    /// Whether the pass stands in the list under its own name.
+    pub fn names(&self, pass: &str) -> bool {
+        self.named.contains(&pass)
     }
 
     /// A list of passes leaves it on by default only if it names one that tuning uses.

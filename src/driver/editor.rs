@@ -82,7 +82,7 @@ pub fn chosen_passes(arguments: &Arguments, options: &Options) -> Vec<&'static P
         let shows_encodings =
             ["show-mc-encoding", "asm-show-inst"].iter().any(|flag| arguments.switch(flag) == Some(true));
         !pass.is_repair && arguments.text("O") == Some("0")
-            || pass.is_trial
+            || pass.is_trial && !options.names(pass.name)
             || pass.name == tune::ACCUMULATORS && tune::fixes_mfma_form(arguments)
             || pass.name == SDWA_PASS && (sdwa_is_off && !options.asks_for(pass.name) || shows_encodings)
     };

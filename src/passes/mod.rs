@@ -54,7 +54,7 @@ pub struct Pass {
     pub is_repair: bool,
     /// Whether it has a purpose only if `si-peephole-sdwa` is yet to run. Else the driver leaves it out.
     pub guards_stock_sdwa: bool,
-    /// Whether it runs only in a second try, since it may do harm.
+    /// Whether it runs only in a second try or when the user names it, since it may do harm.
     pub is_trial: bool,
     /// Whether it may have work in this function, judging by the MIR before `si-peephole-sdwa`.
     pub screen: fn(&Context) -> bool,

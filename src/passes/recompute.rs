@@ -173,7 +173,9 @@ fn recompute(cx: &Context, reg: VReg, recipe: &Recipe) -> Option<Edit> {
     users.remove(&home);
     let mut edit = Edit::new(cx, format!("computed {} again near its uses", cx[*recipe.steps.last()?].opcode));
     for users in users.values() {
-        let place = Place::Before(users[0]);
+        // Users that an edit has put at one place share a slot, and come in no order.
+        let neighbours = cx.preceding(users[0]).take_while(|&id| cx.slot_of(id) == cx.slot_of(users[0]));
+        let place = Place::Before(neighbours.filter(|id| users.contains(id)).last().unwrap_or(users[0]));
         let mut renamed: Vec<(VReg, VReg)> = Vec::new();
         for &step in &recipe.steps {
             let old = cx[step].result()?;

@@ -19,7 +19,9 @@ use crate::target::registers::RegFile;
 use crate::target::{matrix, opcodes};
 
 /// With less room than this beside its accumulators, a loop cannot hold its operands and addresses in VGPRs too.
-const WORKING_ROOM: u32 = 64;
+const LEAST_ROOM: u32 = 24;
+/// Where the occupancy is settled, using AGPRs cannot cost a wave, so they are used sooner.
+const AMPLE_ROOM: u32 = 96;
 
 /// An operand that reads words of accumulators, other than to pass them on.
 struct Reader {
@@ -134,12 +136,13 @@ fn homes(cx: &Context, webs: &Webs, readers: &[Reader], budget: Budget) -> BTree
     let is_touched = |web: &[usize]| web.iter().any(|state| wants_vgprs.contains(state) || is_computed(*state));
     let is_carried = |state: &&usize| cx[def(**state)].is_phi() && loops(**state);
     let carried = |web: &[usize]| web.iter().find(is_carried).map_or(0, |&state| webs.states[state].words.len() as u32);
-    let is_crowded = webs.webs.iter().map(|web| carried(web)).sum::<u32>() + WORKING_ROOM > budget.vgprs;
+    let asks_for_waves = cx.ir_function().and_then(budget::requested_waves).is_some();
+    let room = if asks_for_waves { AMPLE_ROOM } else { LEAST_ROOM };
+    let is_crowded = webs.webs.iter().map(|web| carried(web)).sum::<u32>() + room > budget.vgprs;
     let untouched: u32 = webs.webs.iter().filter(|web| !is_touched(web)).map(|web| carried(web)).sum();
     let fits_vgprs = std::cell::LazyCell::new(|| {
         let liveness = Liveness::new(cx);
         let fits = |block| liveness.through(cx, block).1.total() as u32 <= budget.vgprs;
-        let asks_for_waves = cx.ir_function().and_then(budget::requested_waves).is_some();
         asks_for_waves && !is_crowded || cx.blocks().iter().all(|block| fits(block.id))
     });
     let mut homes = BTreeMap::new();
