@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::Failure;
 use super::cuts::Cut;
 use super::walk::{MirTransport, Stop};
+use crate::cli::Options;
 use crate::driver::editor::Editor;
 use crate::driver::job::{Job, Product};
 use crate::mir::Module;
@@ -23,12 +24,8 @@ impl Checkpoint {
     }
 
     /// The last cut of the editor's compile, or nothing if it has none. Goes on from where the editor last stopped, if it did.
-    pub fn last(job: &Job, editor: &Editor) -> Result<Option<Self>, Failure> {
-        let mut again = Editor::resuming(Pipeline {
-            rewrites: Vec::new(),
-            placeholders: BTreeMap::new(),
-            ..editor.pipeline.clone()
-        });
+    pub fn last(job: &Job, options: &Options, editor: &Editor) -> Result<Option<Self>, Failure> {
+        let mut again = Editor::new(editor.pipeline.passes.clone(), job.release, &job.arguments, options);
         let Some(saved) = &editor.checkpoint else {
             MirTransport { always_resume: true }.walk(job, &mut again)?;
             return again.checkpoint.as_ref().map(Self::parsed).transpose();

@@ -10,12 +10,14 @@ use std::collections::BTreeMap;
 
 pub use variants::{ACCUMULATORS, fixes_mfma_form};
 
+use self::distress::{is_distressed, may_hold_distress};
 use self::rounds::Rounds;
 use self::variants::{Kernel, variants};
 use super::editor::Editor;
 use super::job::{Job, Product};
 use super::transport::{Checkpoint, Failure};
 use crate::cli::{Options, Tuning};
+use crate::mir::Function;
 use crate::mir::ir::IrIndex;
 use crate::output::statistics::Statistics;
 use crate::output::{Assembly, Format};
@@ -31,44 +33,48 @@ pub fn improve(
     product: &mut Product,
     report: &mut Report,
 ) -> Result<(), Failure> {
+    let rewrites = &editor.pipeline.rewrites;
+    // llc's own code for these would be in distress, and only a second compile shows that rllc's is no worse.
+    let rehomed: Vec<_> = rewrites.iter().filter(|it| it.pass == ACCUMULATORS).map(|it| it.function.as_str()).collect();
     let is_wanted = match options.tuning() {
         Tuning::Off => false,
-        Tuning::Distressed => job.triple.contains("amdhsa") && distress::may_hold_distress(&product.output, job.format),
+        Tuning::Distressed => {
+            job.triple.contains("amdhsa") && (!rehomed.is_empty() || may_hold_distress(&product.output, job.format))
+        }
         Tuning::All => true,
     };
-    if !is_wanted || job.arguments.text("O") == Some("0") || editor.pipeline.rewrites.len() >= editor.pipeline.limit {
+    if !is_wanted || job.arguments.text("O") == Some("0") || options.limit.is_some_and(|limit| rewrites.len() >= limit)
+    {
         return Ok(());
     }
     let is_readable = job.format == Format::Assembly && job.arguments.switch("asm-verbose") != Some(false);
-    let needs_try = |statistics: &Statistics| {
-        statistics.is_kernel && (options.tuning() == Tuning::All || distress::is_distressed(statistics))
+    let needs_try = |name: &str, statistics: &Statistics| {
+        statistics.is_kernel
+            && (options.tuning() == Tuning::All || is_distressed(statistics) || rehomed.contains(&name))
     };
     let usual = is_readable.then(|| Assembly::parse(&product.output));
-    if usual.as_ref().is_some_and(|usual| !Statistics::of_all(usual).iter().any(|(_, it)| needs_try(it))) {
+    let is_calm = |usual: &Assembly| Statistics::of_all(usual).iter().all(|(name, it)| !needs_try(name, it));
+    if rehomed.is_empty() && usual.as_ref().is_some_and(is_calm) {
         return Ok(());
     }
-    let Some(checkpoint) = Checkpoint::last(job, editor)? else { return Ok(()) };
+    let Some(checkpoint) = Checkpoint::last(job, options, editor)? else { return Ok(()) };
     let rounds = Rounds::new(job, &checkpoint, options.tuning() == Tuning::All);
     let usual = usual.map_or_else(|| rounds.usual(), Ok)?;
 
     let ir = IrIndex::new(checkpoint.module().ir.as_deref().unwrap_or_default());
-    let mut kernels = Vec::new();
-    for code in &checkpoint.module().functions {
-        let Some(first) = rounds.measure(&usual, &code.name, &ir).ok().filter(|first| needs_try(&first.statistics))
-        else {
-            continue;
-        };
-        let Some(function) = ir.function(&code.name).filter(|function| !function.is("optnone")) else { continue };
-        let target = checkpoint.pipeline().target_of(&code.name, &ir);
-        let mut choices =
-            variants(&Kernel { target, ir: function, code, statistics: &first.statistics }, &job.arguments, options);
-        let is_rehomed = editor.pipeline.rewrites.iter().any(|it| it.pass == ACCUMULATORS && it.function == code.name);
-        choices.extend(is_rehomed.then(plain));
-        let first = Trial { measure: Some(first), ..Trial::default() };
-        let trials =
-            [first].into_iter().chain(choices.into_iter().map(|choice| Trial { choice, ..Trial::default() })).collect();
-        kernels.push(TunedKernel { function: code.name.clone(), chosen: Choice::default(), trials });
-    }
+    let plan = |code: &Function| {
+        let name = code.name.as_str();
+        let first = rounds.measure(&usual, name, &ir).ok().filter(|first| needs_try(name, &first.statistics))?;
+        let function = ir.function(name).filter(|function| !function.is("optnone"))?;
+        let target = checkpoint.pipeline().target_of(name, &ir);
+        let kernel = Kernel { target, ir: function, code, statistics: &first.statistics };
+        // The plain one is the slowest to compile, so it starts first.
+        let choices = rehomed.contains(&name).then(plain).into_iter().chain(variants(&kernel, &job.arguments, options));
+        let mut trials = vec![Trial { measure: Some(first), ..Trial::default() }];
+        trials.extend(choices.map(|choice| Trial { choice, ..Trial::default() }));
+        Some(TunedKernel { function: name.into(), chosen: Choice::default(), trials })
+    };
+    let mut kernels: Vec<_> = checkpoint.module().functions.iter().filter_map(plan).collect();
 
     let finished = rounds.run(&mut kernels, &ir)?;
     for kernel in &mut kernels {

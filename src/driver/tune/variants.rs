@@ -78,9 +78,10 @@ pub fn variants(kernel: &Kernel, arguments: &Arguments, options: &Options) -> Ve
         false => statistics.vgprs.max(statistics.agprs),
     };
     let can_gain = may_set_waves && target.waves_with(registers) == waves && target.waves_with(1) > waves;
+    let only_copies = statistics.vgpr_spills == 0 && statistics.mfma_loop_agpr_copies > 0;
     let all_passes = [AGPR_OPERANDS, IN_LOOPS, SCHEDULE];
     let mut variants = vec![Some(by_passes(waves, &all_passes))];
-    variants.push((can_gain && (is_wide || statistics.vgpr_spills == 0)).then(|| by_passes(waves + 1, &all_passes)));
+    variants.push((can_gain && (is_wide || only_copies)).then(|| by_passes(waves + 1, &all_passes)));
     variants.push((is_wide || statistics.vgpr_spills > 0).then(|| by_passes(waves, &[RECOMPUTE])));
     if is_wide {
         variants.extend([Some(by_passes(waves, &[SCHEDULE])), Some(by_passes(waves, &[AGPR_OPERANDS, RECOMPUTE]))]);
