@@ -1,8 +1,8 @@
 ; An accumulator that a loop only adds to stays in AGPRs, also when the loop may be skipped and more MFMA follows.
 ; RUN: rllc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a --rllc-tune=off --rllc-strict -verify-machineinstrs %s -o - | FileCheck %s
 ; RUN: rllc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx908 --rllc-tune=off --rllc-strict -verify-machineinstrs %s -o - | FileCheck %s
-; RUN: %check-kernel --mcpu gfx90a --kernel k %s --rllc-tune=off
-; RUN: %check-kernel --mcpu gfx908 --kernel k %s --rllc-tune=off
+; RUN: env RLLC_FLAGS=--rllc-tune=off %check-kernel --mcpu gfx90a --kernel k %s
+; RUN: env RLLC_FLAGS=--rllc-tune=off %check-kernel --mcpu gfx908 --kernel k %s
 
 ; CHECK: Inner Loop Header
 ; CHECK-NOT: v_accvgpr

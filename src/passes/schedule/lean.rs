@@ -16,15 +16,20 @@ pub struct Lean {
 impl Lean {
     /// The orders that fit, else those that miss by least. Loads from memory stay early if they can.
     pub fn candidates(graph: &Graph, room: Demand) -> Vec<Self> {
+        let mut needs: Vec<Vec<_>> =
+            graph.nodes.iter().map(|node| node.needs.iter().map(|need| need.0).collect()).collect();
         let orders = [
-            on_demand(graph, by_step(graph, drivers(graph, true))),
-            on_demand(graph, drivers(graph, true)),
+            on_demand(graph, &needs, by_step(graph, drivers(graph, true))),
+            on_demand(graph, &needs, drivers(graph, true)),
             (0..graph.nodes.len()).collect(),
         ];
         let mut found: Vec<_> = orders.into_iter().map(|order| Self::measure(graph, order)).collect();
         let least = |found: &[Self]| found.iter().map(|it| it.peak.excess_over(room)).min();
         if least(&found) > Some(0) {
-            found.push(Self::measure(graph, on_demand(graph, by_step(graph, drivers(graph, false)))));
+            let late_loads = by_step(graph, drivers(graph, false));
+            found.push(Self::measure(graph, on_demand(graph, &needs, late_loads.clone())));
+            put_deepest_first(&mut needs);
+            found.push(Self::measure(graph, on_demand(graph, &needs, late_loads)));
         }
         let least = least(&found);
         found.retain(|it| Some(it.peak.excess_over(room)) == least);
@@ -64,15 +69,24 @@ fn by_step(graph: &Graph, mut drivers: Vec<usize>) -> Vec<usize> {
     drivers
 }
 
+/// An operand that is made first waits in a register for the others, so the one that takes longest goes first.
+fn put_deepest_first(needs: &mut [Vec<usize>]) {
+    let mut depths: Vec<u32> = Vec::new();
+    for needs in needs {
+        needs.sort_by_key(|&need| std::cmp::Reverse(depths[need]));
+        depths.push(needs.first().map_or(0, |&need| depths[need] + 1));
+    }
+}
+
 /// Computes a value only when a driver needs it, unless that frees as many registers as it takes.
-fn on_demand(graph: &Graph, drivers: Vec<usize>) -> Vec<usize> {
+fn on_demand(graph: &Graph, needs: &[Vec<usize>], drivers: Vec<usize>) -> Vec<usize> {
     let mut progress = Progress::new(graph);
     for root in drivers.into_iter().chain(0..graph.nodes.len()) {
         let mut path = vec![(root, 0)];
         while let Some((node, next)) = path.pop() {
-            match graph.nodes[node].needs.get(next) {
+            match needs[node].get(next) {
                 _ if progress.is_placed(node) => {}
-                Some(&(need, _)) => path.extend([(node, next + 1), (need, 0)]),
+                Some(&need) => path.extend([(node, next + 1), (need, 0)]),
                 None => place_and_consume(&mut progress, node),
             }
         }
