@@ -103,7 +103,7 @@ fn a_pass_sees_whether_an_access_names_its_place() {
 define i32 @f(ptr addrspace(4) %table, ptr addrspace(1) %vectors, i32 %index) {
   %first = call ptr addrspace(4) @llvm.amdgcn.readfirstlane(ptr addrspace(4) %table)
   %scalar = load i32, ptr addrspace(4) %first
-  %vector = load volatile <4 x i32>, ptr addrspace(1) %vectors
+  %vector = load <4 x i32>, ptr addrspace(1) %vectors
   %picked = extractelement <4 x i32> %vector, i32 %index
   %sum = add i32 %scalar, %picked
   ret i32 %sum
