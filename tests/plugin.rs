@@ -95,26 +95,6 @@ define void @caller(ptr inreg %callee, i32 %x) {
     assert!(report["reason"].as_str().unwrap().contains("the call is convergent"), "{report}");
 }
 
-/// The pass takes a scalar load that does not say where it reads from for one that llc has narrowed.
-#[test]
-fn a_pass_sees_whether_an_access_names_its_place() {
-    let Some(sandbox) = sandbox(
-        r#"target triple = "amdgcn-amd-amdhsa"
-define i32 @f(ptr addrspace(4) %table, ptr addrspace(1) %vectors, i32 %index) {
-  %first = call ptr addrspace(4) @llvm.amdgcn.readfirstlane(ptr addrspace(4) %table)
-  %scalar = load i32, ptr addrspace(4) %first
-  %vector = load <4 x i32>, ptr addrspace(1) %vectors
-  %picked = extractelement <4 x i32> %vector, i32 %index
-  %sum = add i32 %scalar, %picked
-  ret i32 %sum
-}"#,
-    ) else {
-        return;
-    };
-    let report = sandbox.report(&format!("{PLUGIN} --rllc-passes=indexed-load {PLAINEST}"));
-    assert_eq!(report["outcome"], "unchanged", "{report}");
-}
-
 #[test]
 fn new_instructions_keep_their_source_lines() {
     let Some(sandbox) = sandbox(

@@ -25,7 +25,7 @@ pub enum ServeError {
     #[error(transparent)]
     Inexpressible(#[from] Inexpressible),
     #[error(transparent)]
-    Unrepairable(#[from] Unrepairable),
+    Unrepairable(#[from] Box<Unrepairable>),
 }
 
 /// The shim's first message: what the compiler was asked for.
@@ -117,7 +117,7 @@ impl<'a> Server<'a> {
             let outcome = self.pipeline.run_on(stage, &mut function, &ir);
             left.into_iter().for_each(|left| *left -= self.pipeline.rewrites.len());
             self.rewrites.extend(self.pipeline.rewrites.drain(..).map(|rewrite| (stage, position, rewrite)));
-            outcome?;
+            outcome.map_err(Box::new)?;
         }
         if self.rewrites.len() == made_before {
             return Ok(Writer::new());

@@ -1,4 +1,5 @@
-//! The messages between the shim and rllc: a length, then 32-bit words and counted texts. `shim/wire.h` is the other side.
+//! The messages between the shim and rllc: a length, then 32-bit words and counted texts.
+//! `shim/wire.h` is the other side.
 
 use std::borrow::Cow;
 use std::io::{self, Read, Write};

@@ -61,7 +61,7 @@ impl PluginTransport {
         drop(socket);
         match served {
             Ok(()) => Ok((run.finish()?, positions)),
-            Err(ServeError::Unrepairable(error)) => Err(error.into()),
+            Err(ServeError::Unrepairable(error)) => Err((*error).into()),
             // If llc has ended by itself, its own words say more.
             Err(error @ (ServeError::Silent | ServeError::Io(_))) => {
                 Err(run.finish().map_or_else(Into::into, |_| error.into()))

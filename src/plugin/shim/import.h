@@ -39,14 +39,16 @@ class Importer {
     switch (Of) {
     case Kind::Virtual:
     case Kind::Physical: {
-      Register Reg = Of == Kind::Virtual ? Register::index2VirtReg(In.word()) : Register(Known.read(In, Table::Register));
+      Register Reg =
+          Of == Kind::Virtual ? Register::index2VirtReg(In.word()) : Register(Known.read(In, Table::Register));
       if (Reg.isVirtual() && Reg.virtRegIndex() >= MRI.getNumVirtRegs())
         fail("a step refers to no register");
       unsigned Sub = Bits & HasSubReg ? Known.read(In, Table::SubReg) : 0;
       Tie = Bits & HasTie ? In.word() : Absent;
       bool IsDef = Bits & Def;
       return MachineOperand::CreateReg(Reg, IsDef, Bits & Implicit, !IsDef && Bits & Killed, IsDef && Bits & Dead,
-                                       Bits & Undef, Bits & EarlyClobber, Sub, false, Bits & Internal, Bits & Renamable);
+                                       Bits & Undef, Bits & EarlyClobber, Sub, false, Bits & Internal,
+                                       Bits & Renamable);
     }
     case Kind::Imm:
       return MachineOperand::CreateImm(In.wide());
@@ -70,7 +72,8 @@ class Importer {
         Ties.emplace_back(Tie, Index);
     }
     const MCInstrDesc &Desc = MI.getDesc();
-    if (MI.getNumOperands() < Desc.getNumOperands() + Desc.implicit_uses().size() * !Desc.isCall() && !Desc.isVariadic())
+    unsigned Least = Desc.getNumOperands() + (Desc.isCall() ? 0 : Desc.implicit_uses().size());
+    if (MI.getNumOperands() < Least && !Desc.isVariadic())
       fail("a new " + MF.getSubtarget().getInstrInfo()->getName(MI.getOpcode()) + " lacks operands");
     for (auto [Result, Use] : Ties) {
       if (Result >= MI.getNumOperands() || !MI.getOperand(Result).isReg() || !MI.getOperand(Result).isDef())

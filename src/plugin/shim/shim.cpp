@@ -86,7 +86,7 @@ public:
     Manager.add(Next);
     if (Name == "finalize-isel" && !IsOptimizing)
       visit(Point::WithoutStockSdwa);
-    // The second `si-shrink-instructions` follows `postrapseudos`, and is no point of ours even if it is the first to run.
+    // The second `si-shrink-instructions` follows `postrapseudos`. It is no point, even if it is the first to run.
     IsDone |= Name == "si-shrink-instructions" || Name == "postrapseudos";
   }
 };
