@@ -27,7 +27,10 @@ define i32 @f(ptr addrspace(1) %vectors, ptr addrspace(3) %shared, ptr %flat, i3
 
 fn describe(function: &Function, inst: &Inst) -> String {
     let mut inst = Inst { attachments: Vec::new(), ..inst.clone() };
-    inst.regs_mut().for_each(|reg| reg.flags.set(RegFlags::SHOWS_CLASS, reg.is_def()));
+    for reg in inst.regs_mut() {
+        reg.flags.set(RegFlags::SHOWS_CLASS, reg.is_def());
+        reg.ty = None;
+    }
     for operand in &mut inst.operands {
         if matches!(operand, Operand::Other(text) if !text.starts_with("csr_")) && !operand.is_symbol() {
             *operand = Operand::Other("other".into());
