@@ -36,6 +36,8 @@ fn describe(function: &Function, inst: &Inst) -> String {
             *operand = Operand::Other("other".into());
         }
     }
+    // llc prints a stack object's name without quotes, so one with a comma reads as two operands.
+    inst.operands.dedup_by(|next, last| next == last && *next == Operand::Other("other".into()));
     for access in &mut inst.memory {
         let words: Vec<_> = access.0.split([' ', '(']).filter(|word| ACCESS_WORDS.contains(word)).collect();
         *access = MemOperand(format!("{words:?} in {}", access.address_space()).into());
