@@ -11,4 +11,5 @@ pub mod output;
 pub mod passes;
 pub mod plugin;
 pub mod report;
+pub mod split;
 pub mod target;

@@ -174,6 +174,10 @@ impl Options {
         !self.skips_cache && self.save_temps.is_none()
     }
 
+    pub fn without_tuning(&self) -> Self {
+        Self { tuning: Some(Tuning::Off), ..self.clone() }
+    }
+
     /// Every setting that may change the result.
     pub fn fingerprint(&self) -> String {
         format!("{:?}", Self { report: None, jobs: None, ..self.clone() })

@@ -1,10 +1,10 @@
 //! A compile that is looked up in the cache first, and kept there afterwards.
 
-use std::path::Path;
 use std::{env, fs};
 
 use super::compile::{self, CompileError};
 use super::job::{Job, Product};
+use super::parts;
 use super::side_file::SideFile;
 use crate::cache::{Key, KeyBuilder, Store};
 use crate::cli::Options;
@@ -40,42 +40,80 @@ const TEXT_FLAGS: [&str; 21] = [
 const WATCHING_WORDS: [&str; 8] = ["time", "stats", "track", "dump", "dot", "view", "export", "log"];
 
 pub fn compile(job: &Job, options: &Options, report: &mut Report) -> Result<Product, CompileError> {
-    let Some((store, key)) = options.uses_cache().then(|| Store::of_user().zip(key(job, options))).flatten() else {
-        jobs::start(options.jobs);
-        return compile::compile(job, options, report);
-    };
-    if let Some(product) = store.get(&key).and_then(|fields| decode(fields, job, options, report)) {
+    let cache = Cache::open(job, options);
+    let entry = cache.as_ref().map(|cache| (cache, cache.module_key()));
+    if let Some((product, stored)) = entry.and_then(|(cache, key)| cache.get(&key, options.report.is_some())) {
+        *report = Report { llc: report.llc.clone(), cache: CacheUse::Hit, ..stored };
         return Ok(product);
     }
-    report.cache = CacheUse::Miss;
+    report.cache = if cache.is_some() { CacheUse::Miss } else { CacheUse::Unused };
     jobs::start(options.jobs);
-    let product = compile::compile(job, options, report)?;
-    if report.is_repeatable() && !ir::asm_may_read_files(&job.source.bytes) && is_unchanged(job, options, &key) {
-        let report = serde_json::to_vec(report).unwrap_or_default();
-        let mut fields = vec![report.as_slice(), &product.output, &product.stderr];
-        fields.extend(product.side_files.iter().flat_map(|(kind, contents)| [kind.flag().as_bytes(), contents]));
-        _ = store.put(&key, &fields);
+    let product = match parts::compile(job, options, cache.as_ref(), report) {
+        Some(product) => product,
+        None => compile::compile(job, options, report)?,
+    };
+    if let Some((cache, key)) = entry.filter(|(cache, _)| cache.may_store()) {
+        cache.put(&key, &product, report);
     }
     Ok(product)
 }
 
-fn decode(fields: Vec<Vec<u8>>, job: &Job, options: &Options, report: &mut Report) -> Option<Product> {
-    let mut fields = fields.into_iter();
-    let stored_report = fields.next()?;
-    let mut product = Product { output: fields.next()?, stderr: fields.next()?, side_files: Vec::new() };
-    while let Some(flag) = fields.next() {
-        let kind = SideFile::requested(&job.arguments).find(|kind| kind.flag().as_bytes() == flag)?;
-        product.side_files.push((kind, fields.next()?));
+/// The cache as one call sees it.
+pub struct Cache<'a> {
+    job: &'a Job<'a>,
+    options: &'a Options,
+    store: Store,
+    /// Of all but the input.
+    settings: Key,
+}
+
+impl<'a> Cache<'a> {
+    fn open(job: &'a Job, options: &'a Options) -> Option<Self> {
+        let store = options.uses_cache().then(Store::of_user)??;
+        Some(Self { job, options, store, settings: settings_key(job, options)? })
     }
-    if options.report.is_some() {
-        *report = Report { llc: report.llc.clone(), ..serde_json::from_slice(&stored_report).ok()? };
+
+    fn module_key(&self) -> Key {
+        let source = &self.job.source;
+        KeyBuilder::default().bytes(self.settings.as_bytes()).words(&[&source.name]).bytes(&source.bytes).finish()
     }
-    report.cache = CacheUse::Hit;
-    Some(product)
+
+    /// A part has no messages, so the input's name is not in it.
+    pub fn part_key(&self, fingerprint: &Key) -> Key {
+        KeyBuilder::default().bytes(self.settings.as_bytes()).bytes(fingerprint.as_bytes()).finish()
+    }
+
+    pub fn get(&self, key: &Key, reads_report: bool) -> Option<(Product, Report)> {
+        let mut fields = self.store.get(key)?.into_iter();
+        let report = fields.next()?;
+        let mut product = Product { output: fields.next()?, stderr: fields.next()?, side_files: Vec::new() };
+        while let Some(flag) = fields.next() {
+            let kind = SideFile::requested(&self.job.arguments).find(|kind| kind.flag().as_bytes() == flag)?;
+            product.side_files.push((kind, fields.next()?));
+        }
+        Some((product, if reads_report { serde_json::from_slice(&report).ok()? } else { Report::default() }))
+    }
+
+    /// To be asked after the compile: llc reads the input for itself, and it or a program may have been replaced.
+    pub fn may_store(&self) -> bool {
+        let source = &self.job.source;
+        (!source.is_on_disk || fs::read(&source.name).is_ok_and(|bytes| bytes == *source.bytes))
+            && settings_key(self.job, self.options) == Some(self.settings)
+            && !ir::asm_may_read_files(&source.bytes)
+    }
+
+    pub fn put(&self, key: &Key, product: &Product, report: &Report) {
+        if report.is_repeatable() {
+            let report = report.to_json();
+            let mut fields = vec![report.as_bytes(), &product.output, &product.stderr];
+            fields.extend(product.side_files.iter().flat_map(|(kind, contents)| [kind.flag().as_bytes(), contents]));
+            _ = self.store.put(key, &fields);
+        }
+    }
 }
 
 /// Nothing if the result may depend on more than a key can cover.
-fn key(job: &Job, options: &Options) -> Option<Key> {
+fn settings_key(job: &Job, options: &Options) -> Option<Key> {
     if !has_known_effects(job) || env::var_os("LD_PRELOAD").is_some_and(|libraries| !libraries.is_empty()) {
         return None;
     }
@@ -86,8 +124,8 @@ fn key(job: &Job, options: &Options) -> Option<Key> {
     key.file("/proc/self/exe").file(&own).file(own.with_file_name(ir::HELPER));
     let mut arguments = job.arguments.clone();
     arguments.set("o", "-");
-    key.environment("LLVM_").bytes(options.fingerprint()).words(&arguments.to_words());
-    Some(key.words(&[&job.source.name]).bytes(&job.source.bytes).finish())
+    arguments.inputs.clear();
+    Some(key.environment("LLVM_").bytes(options.fingerprint()).words(&arguments.to_words()).finish())
 }
 
 fn has_known_effects(job: &Job) -> bool {
@@ -97,10 +135,4 @@ fn has_known_effects(job: &Job) -> bool {
                 && job.arguments.values(name).all(|value| ["0", "1", "true", "false"].iter().any(|it| value == *it));
         TEXT_FLAGS.contains(&name) || has_plain_value && !name.split('-').any(|word| WATCHING_WORDS.contains(&word))
     })
-}
-
-/// llc reads the input for itself, and it or the programs may have been replaced meanwhile.
-fn is_unchanged(job: &Job, options: &Options, old: &Key) -> bool {
-    let is_same_input = || fs::read(Path::new(&job.source.name)).is_ok_and(|bytes| bytes == *job.source.bytes);
-    (!job.source.is_on_disk || is_same_input()) && key(job, options) == Some(*old)
 }

@@ -8,6 +8,7 @@ mod editor;
 mod ending;
 mod ir_stage;
 mod job;
+mod parts;
 mod route;
 mod run_pass;
 mod self_test;

@@ -13,6 +13,7 @@ static REQUESTED: OnceLock<usize> = OnceLock::new();
 static POOL: LazyLock<Pool> = LazyLock::new(Pool::new);
 
 struct Pool {
+    jobs: usize,
     /// Not counting the job that the process itself stands for.
     spare: AtomicUsize,
     server: Option<Client>,
@@ -28,7 +29,7 @@ impl Pool {
             .is_err_and(|error| !matches!(error.kind(), FromEnvErrorKind::NoEnvVar | FromEnvErrorKind::NoJobserver));
         let cores = || if is_hidden { 1 } else { thread::available_parallelism().map_or(1, usize::from) };
         let jobs = REQUESTED.get().copied().unwrap_or_else(cores);
-        Self { spare: AtomicUsize::new(jobs.saturating_sub(1)), server: found.ok() }
+        Self { jobs, spare: AtomicUsize::new(jobs.saturating_sub(1)), server: found.ok() }
     }
 }
 
@@ -36,6 +37,11 @@ impl Pool {
 pub fn start(jobs: Option<usize>) {
     _ = jobs.map(|jobs| REQUESTED.set(jobs));
     LazyLock::force(&POOL);
+}
+
+/// The most that may run at once.
+pub fn count() -> usize {
+    POOL.jobs
 }
 
 /// The right to one more job, until it is dropped.

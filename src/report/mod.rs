@@ -1,5 +1,6 @@
 //! `--rllc-report`: what was done, and why.
 
+mod parts;
 pub mod tuning;
 
 use std::path::Path;
@@ -9,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::mir::SourceLine;
 use crate::passes;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
 pub struct Report {
     pub llc: String,
     /// Unknown where llc was not asked.
@@ -17,6 +18,8 @@ pub struct Report {
     /// `mir` or `plugin`, where one has done the work.
     pub transport: Option<String>,
     pub cache: CacheUse,
+    /// Into how many the module was split, or 0.
+    pub parts: usize,
     pub outcome: Verdict,
     /// Why the call was passed through, fell back or failed.
     pub reason: Option<String>,
@@ -37,10 +40,12 @@ pub enum CacheUse {
     #[default]
     Unused,
     Miss,
+    /// For some parts of the module.
+    Partial,
     Hit,
 }
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     #[default]
@@ -62,7 +67,7 @@ pub struct Rewrite {
     pub source: Option<SourceLine>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
 pub struct Explanation {
     pub declined: Vec<passes::Declined>,
     pub functions: Vec<FunctionFacts>,

@@ -36,27 +36,16 @@ pub fn improve(
     let rewrites = &editor.pipeline.rewrites;
     // llc's own code for these would be in distress, and only a second compile shows that rllc's is no worse.
     let rehomed: Vec<_> = rewrites.iter().filter(|it| it.pass == ACCUMULATORS).map(|it| it.function.as_str()).collect();
-    let is_wanted = match options.tuning() {
-        Tuning::Off => false,
-        Tuning::Distressed => {
-            job.triple.contains("amdhsa") && (!rehomed.is_empty() || may_hold_distress(&product.output, job.format))
-        }
-        Tuning::All => true,
-    };
-    if !is_wanted || job.arguments.text("O") == Some("0") || options.limit.is_some_and(|limit| rewrites.len() >= limit)
+    if options.limit.is_some_and(|limit| rewrites.len() >= limit)
+        || !may_improve(job, options, &product.output, !rehomed.is_empty())
     {
         return Ok(());
     }
-    let is_readable = job.format == Format::Assembly && job.arguments.switch("asm-verbose") != Some(false);
+    let is_readable = is_readable(job);
     let needs_try = |name: &str, statistics: &Statistics| {
-        statistics.is_kernel
-            && (options.tuning() == Tuning::All || is_distressed(statistics) || rehomed.contains(&name))
+        calls_for_try(options, statistics) || statistics.is_kernel && rehomed.contains(&name)
     };
     let usual = is_readable.then(|| Assembly::parse(&product.output));
-    let is_calm = |usual: &Assembly| Statistics::of_all(usual).iter().all(|(name, it)| !needs_try(name, it));
-    if rehomed.is_empty() && usual.as_ref().is_some_and(is_calm) {
-        return Ok(());
-    }
     let Some(checkpoint) = Checkpoint::last(job, options, editor)? else { return Ok(()) };
     let rounds = Rounds::new(job, &checkpoint, options.tuning() == Tuning::All);
     let usual = usual.map_or_else(|| rounds.usual(), Ok)?;
@@ -89,6 +78,25 @@ pub fn improve(
     }
     report.tuning = kernels;
     Ok(())
+}
+
+/// False if [`improve`] would leave this output alone. `is_rehomed` tells whether [`ACCUMULATORS`] has changed it.
+pub fn may_improve(job: &Job, options: &Options, output: &[u8], is_rehomed: bool) -> bool {
+    let is_wanted = match options.tuning() {
+        Tuning::Off => false,
+        Tuning::Distressed => job.triple.contains("amdhsa") && (is_rehomed || may_hold_distress(output, job.format)),
+        Tuning::All => true,
+    };
+    let has_candidate = || Statistics::of_all(&Assembly::parse(output)).iter().any(|(_, it)| calls_for_try(options, it));
+    is_wanted && job.arguments.text("O") != Some("0") && (is_rehomed || !is_readable(job) || has_candidate())
+}
+
+fn calls_for_try(options: &Options, statistics: &Statistics) -> bool {
+    statistics.is_kernel && (options.tuning() == Tuning::All || is_distressed(statistics))
+}
+
+fn is_readable(job: &Job) -> bool {
+    job.format == Format::Assembly && job.arguments.switch("asm-verbose") != Some(false)
 }
 
 /// Registers as llc would have had them.
