@@ -55,17 +55,21 @@ fn respell(job: &Job, options: &Options, given_up: &[String], prepared: &mut Pre
     if respellings.is_empty() || job.arguments.value("start-before").is_some() {
         return Ok(());
     }
-    // Stopped before its first pass, llc prints the IR that it has read.
-    let mut arguments = job.arguments.clone();
-    arguments.set("stop-before", "pre-isel-intrinsic-lowering");
-    let printed = Job { source: prepared.source.clone(), ..job.clone() }.start("print-ir", arguments)?.finish()?;
-    let module = Module::parse(&String::from_utf8_lossy(&printed.output))?;
-    let (text, rewrites) = ir::respell::respell(&module.ir.unwrap_or_default(), &respellings, given_up);
+    let (text, warnings) = print(&Job { source: prepared.source.clone(), ..job.clone() })?;
+    let (text, rewrites) = ir::respell::respell(&text, &respellings, given_up);
     if !rewrites.is_empty() {
-        prepared.warnings.extend(prepared.source.rename_in(&printed.stderr));
+        prepared.warnings.extend(prepared.source.rename_in(&warnings));
         prepared.change(text.into_bytes(), rewrites);
     }
     Ok(())
+}
+
+/// The IR as llc has read it, and what llc said meanwhile.
+pub fn print(job: &Job) -> Result<(String, Vec<u8>), Failure> {
+    let mut arguments = job.arguments.clone();
+    arguments.set("stop-before", "pre-isel-intrinsic-lowering");
+    let printed = job.start("print-ir", arguments)?.finish()?;
+    Ok((Module::parse(&String::from_utf8_lossy(&printed.output))?.ir.unwrap_or_default(), printed.stderr))
 }
 
 fn run_helper(job: &Job, options: &Options, given_up: &[String], report: &mut Report) -> Prepared {

@@ -11,13 +11,14 @@ use super::cached::Cache;
 use super::job::{Job, Product};
 use super::source::Source;
 use super::transport::PluginTransport;
-use super::{compile, tune};
+use super::{compile, ir_stage, tune};
 use crate::cache::Key;
 use crate::cli::{Options, Tuning};
+use crate::ir;
 use crate::llc::jobs;
 use crate::passes::Pass;
 use crate::report::{CacheUse, Report};
-use crate::split::{Module, Piece, balance};
+use crate::split::{Bitcode, Module, Piece, balance};
 
 /// The flags that are known to leave kernels independent, and the output in the form that the joins know.
 const FLAGS: [&str; 24] = [
@@ -47,11 +48,14 @@ const FLAGS: [&str; 24] = [
     "amdgpu-sdwa-peephole",
 ];
 /// In lines of IR: about what it costs to start llc.
-const SMALLEST_RUN: usize = 150;
+const SMALLEST_RUN: usize = 300;
 /// In lines of IR: enough that the cost of one more run is lost in it.
-const LARGE_RUN: usize = 2000;
+const LARGE_RUN: usize = 6000;
+/// In bytes of function bodies: enough to pay for the run that prints bitcode as text.
+const LARGE_BITCODE: usize = 40_000;
 /// Each piece's output repeats the module's data, so their number is bounded.
 const MOST_PIECES: usize = 256;
+const FAILED: &str = "a step of the split failed; compiled the module whole";
 
 struct Part {
     piece: Piece,
@@ -80,9 +84,23 @@ pub fn compile(job: &Job, options: &Options, cache: Option<&Cache>, report: &mut
     if !may_split(job, options) {
         return None;
     }
-    let module = Module::read(&job.source.bytes, job.format)?;
+    let has_plugin = PluginTransport::choose(options, job.llc).ok()?.is_some();
+    let printed;
+    let module = if ir::is_bitcode(&job.source.bytes) {
+        let bitcode = Bitcode::read(&job.source.bytes).filter(|bitcode| bitcode.kernels() > 1)?;
+        // Without the plugin, bitcode has to be split like text to give the same code. A line takes over two bytes.
+        let least = if has_plugin { LARGE_BITCODE } else { 4 * SMALLEST_RUN };
+        if bitcode.bodies().map(<[u8]>::len).sum::<usize>() < least {
+            return None;
+        }
+        let result = ir_stage::print(job).inspect_err(|_| report.detours.push(FAILED.into()));
+        (printed, _) = result.ok().filter(|(_, warnings)| warnings.is_empty())?;
+        Module::read(printed.as_bytes(), Some(bitcode), job.format)?
+    } else {
+        Module::read(&job.source.bytes, None, job.format)?
+    };
     let split = Split { job, options, module, is_given_up: false.into(), has_failed: false.into() };
-    let parts = split.parts(cache)?;
+    let parts = split.parts(cache, has_plugin)?;
     let (mut compiled, mut missing) = (Vec::new(), Vec::new());
     for part in &parts {
         let stored = cache.zip(part.key).and_then(|(cache, key)| cache.get(&key, true));
@@ -94,7 +112,7 @@ pub fn compile(job: &Job, options: &Options, cache: Option<&Cache>, report: &mut
     let hits = compiled.len();
     let Some(made) = split.compile_runs(&runs(missing)) else {
         if split.has_failed.into_inner() {
-            report.detours.push("a part of the module failed; compiled it whole".into());
+            report.detours.push(FAILED.into());
         }
         return None;
     };
@@ -137,12 +155,10 @@ fn runs(parts: Vec<&Part>) -> Vec<Vec<&Part>> {
 }
 
 impl Split<'_> {
-    fn parts(&self, cache: Option<&Cache>) -> Option<Vec<Part>> {
+    fn parts(&self, cache: Option<&Cache>, has_plugin: bool) -> Option<Vec<Part>> {
         let pieces = self.module.pieces();
         let total: usize = pieces.iter().map(|piece| piece.size).sum();
-        let may_share = PluginTransport::choose(self.options, self.job.llc).ok()?.is_some()
-            && self.options.tuning() != Tuning::All
-            && pieces.len() <= MOST_PIECES;
+        let may_share = has_plugin && self.options.tuning() != Tuning::All && pieces.len() <= MOST_PIECES;
         // The maxima over callees in the trailer cannot be cut apart.
         let (free, bound): (Vec<_>, Vec<_>) = pieces.into_iter().partition(|piece| may_share && !piece.has_callees);
         let count = bound.iter().map(|piece| piece.size).sum::<usize>().div_ceil(2 * LARGE_RUN) * 2;
@@ -170,7 +186,7 @@ impl Split<'_> {
     fn compile_run<'p>(&self, parts: &[&'p Part]) -> Option<Vec<Compiled<'p>>> {
         let is_shared = parts.len() > 1;
         let pieces: Vec<&Piece> = parts.iter().map(|part| &part.piece).collect();
-        let bytes = self.module.text_of(&Piece::union(pieces.iter().copied())).into();
+        let bytes = self.module.source_of(&Piece::union(pieces.iter().copied())).into();
         let job = Job { source: Source { bytes, is_on_disk: false, ..self.job.source.clone() }, ..self.job.clone() };
         // A second try compiles the whole run again.
         let options = if is_shared { self.options.without_tuning() } else { self.options.clone() };

@@ -1,5 +1,6 @@
 //! The IR stage as the driver sees it. Nothing here links LLVM: the passes live in the `rllc-ir` program.
 
+pub mod bitstream;
 mod helper;
 mod outline;
 pub mod respell;

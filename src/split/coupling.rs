@@ -99,7 +99,7 @@ fn is_plain_variable(module: &Module, variable: &Entity, format: Format) -> bool
 /// The target in the output's header comes from the first function that names one.
 fn has_one_target(module: &Module) -> bool {
     let mut groups: HashMap<&str, &str> = HashMap::new();
-    for function in module.entities.iter().filter(|entity| entity.kind == Kind::Definition) {
+    for (_, function) in module.definitions() {
         let header = function.text.find('\n').unwrap_or_default();
         let in_header = function.mentions.iter().take_while(|range| range.start < header).count();
         let group = function.names().take(in_header).find(|name| name.starts_with('#')).unwrap_or_default();

@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::scan::Kind;
-use super::{Module, Piece};
+use super::{Bitcode, Module, Piece};
 use crate::cache::{Key, KeyBuilder};
 
 impl Module<'_> {
@@ -16,8 +16,15 @@ impl Module<'_> {
         // What nothing mentions can still make the module invalid.
         let unused = (0..self.entities.len()).filter(|index| !covered.contains(index)).collect();
         let unused = self.hash(unused, &mut covered);
-        let with_rest = |own: Key| [own, shared, unused].map(|key| *key.as_bytes());
-        own.into_iter().map(|own| KeyBuilder::default().bytes(with_rest(own).as_flattened()).finish()).collect()
+        // The text of bitcode does not show the order of uses.
+        let bodies = self.bitcode.iter().flat_map(Bitcode::bodies);
+        let bodies: HashMap<usize, &[u8]> = self.definitions().map(|(index, _)| index).zip(bodies).collect();
+        let finish = |(piece, own): (&Piece, Key)| {
+            let mut key = KeyBuilder::default();
+            key.bytes([own, shared, unused].map(|key| *key.as_bytes()).as_flattened());
+            piece.functions.iter().filter_map(|index| bodies.get(index)).fold(&mut key, KeyBuilder::bytes).finish()
+        };
+        pieces.iter().zip(own).map(finish).collect()
     }
 
     /// Of some entities, the declarations that they use, and the numbered entities that all those lead to.

@@ -1,5 +1,6 @@
 //! Splits a module into pieces that llc compiles alike alone and together, and joins what llc makes of them.
 
+mod bitcode;
 mod coupling;
 mod fingerprint;
 mod join;
@@ -11,13 +12,16 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use petgraph::unionfind::UnionFind;
 
 use crate::output::Format;
+pub use bitcode::Bitcode;
 use scan::{Entity, Kind};
 
-/// Textual IR that is fit to be split.
+/// IR that is fit to be split.
 pub struct Module<'a> {
     entities: Vec<Entity<'a>>,
     index: HashMap<&'a str, usize>,
     format: Format,
+    /// What the text was printed from.
+    bitcode: Option<Bitcode<'a>>,
 }
 
 /// Kernels with all that they call.
@@ -32,7 +36,7 @@ pub struct Piece {
 
 impl<'a> Module<'a> {
     /// Nothing unless the joined output is sure to be that of the whole.
-    pub fn read(text: &'a [u8], format: Format) -> Option<Self> {
+    pub fn read(text: &'a [u8], bitcode: Option<Bitcode<'a>>, format: Format) -> Option<Self> {
         // Most modules have one kernel, and need no closer look.
         memchr::memmem::find_iter(text, "amdgpu_kernel").nth(1)?;
         let entities = scan::entities(str::from_utf8(text).ok()?)?;
@@ -42,8 +46,14 @@ impl<'a> Module<'a> {
                 return None;
             }
         }
-        let module = Self { entities, index, format };
-        coupling::is_absent(&module, format).then_some(module)
+        let module = Self { entities, index, format, bitcode };
+        let is_matched = module.bitcode.as_ref().is_none_or(|it| it.bodies().len() == module.definitions().count());
+        (is_matched && coupling::is_absent(&module, format)).then_some(module)
+    }
+
+    /// With their indices.
+    fn definitions(&self) -> impl Iterator<Item = (usize, &Entity<'a>)> {
+        self.entities.iter().enumerate().filter(|(_, entity)| entity.kind == Kind::Definition)
     }
 
     fn named(&self, name: &str) -> Option<&Entity<'a>> {
@@ -52,17 +62,16 @@ impl<'a> Module<'a> {
 
     /// The smallest pieces. Functions stay together if one calls the other, or they share an LDS variable.
     pub fn pieces(&self) -> Vec<Piece> {
-        let functions = || self.entities.iter().enumerate().filter(|(_, entity)| entity.kind == Kind::Definition);
         let binds: Vec<bool> = self.entities.iter().map(|it| it.kind == Kind::Definition || is_lds(it)).collect();
         let mut sets = UnionFind::new(self.entities.len());
-        for (index, function) in functions() {
+        for (index, function) in self.definitions() {
             let others = function.names().filter_map(|name| self.index.get(name).copied());
             others.filter(|&other| binds[other]).for_each(|other| _ = sets.union(index, other));
         }
-        let kernels: Vec<usize> = functions().filter(|(_, it)| is_kernel(it)).map(|(index, _)| index).collect();
+        let kernels: Vec<usize> = self.definitions().filter(|(_, it)| is_kernel(it)).map(|(index, _)| index).collect();
         let with_kernel: HashSet<usize> = kernels.iter().map(|&kernel| sets.find(kernel)).collect();
         let mut pieces: BTreeMap<usize, Piece> = BTreeMap::new();
-        for (index, function) in functions() {
+        for (index, function) in self.definitions() {
             // Without a kernel, an output would lack sections.
             let member = if with_kernel.contains(&sets.find(index)) { Some(&index) } else { kernels.first() };
             let piece = pieces.entry(member.map_or(0, |&member| sets.find(member))).or_default();
@@ -76,15 +85,17 @@ impl<'a> Module<'a> {
     }
 
     /// The module without the functions of other pieces.
-    pub fn text_of(&self, piece: &Piece) -> Vec<u8> {
-        let is_kept = |&(index, entity): &(usize, &Entity)| {
-            entity.kind != Kind::Definition || piece.functions.binary_search(&index).is_ok()
-        };
+    pub fn source_of(&self, piece: &Piece) -> Vec<u8> {
+        if let Some(bitcode) = &self.bitcode {
+            let kept: Vec<bool> = self.definitions().map(|(index, _)| piece.has(index)).collect();
+            return bitcode.keeping(|number| kept[number]);
+        }
+        let is_kept = |&(index, entity): &(usize, &Entity)| entity.kind != Kind::Definition || piece.has(index);
         self.entities.iter().enumerate().filter(is_kept).map(|(_, entity)| entity.text).collect::<String>().into()
     }
 
     pub fn holds(&self, piece: &Piece, function: &str) -> bool {
-        self.position(function).is_some_and(|index| piece.functions.binary_search(&index).is_ok())
+        self.position(function).is_some_and(|index| piece.has(index))
     }
 
     fn position(&self, function: &str) -> Option<usize> {
@@ -96,6 +107,10 @@ impl Piece {
     /// Orders pieces as the module does.
     pub fn start(&self) -> usize {
         self.functions[0]
+    }
+
+    fn has(&self, index: usize) -> bool {
+        self.functions.binary_search(&index).is_ok()
     }
 
     pub fn union<'a>(pieces: impl IntoIterator<Item = &'a Self>) -> Self {
@@ -147,7 +162,7 @@ mod tests {
     }
 
     fn sizes(module: &str) -> Option<Vec<usize>> {
-        let module = Module::read(module.as_bytes(), Format::Assembly)?;
+        let module = Module::read(module.as_bytes(), None, Format::Assembly)?;
         Some(module.pieces().iter().map(|piece| piece.functions.len()).collect())
     }
 
@@ -182,7 +197,7 @@ mod tests {
         let of_second = |first: &str, number: u32, value: u32| {
             let second = kernel("b", &format!("load i8, ptr null, !range !{number}"));
             let text = format!("{}{second}!{number} = !{{i8 0, i8 {value}}}\n", kernel("a", first));
-            let module = Module::read(text.as_bytes(), Format::Assembly).unwrap();
+            let module = Module::read(text.as_bytes(), None, Format::Assembly).unwrap();
             module.fingerprints(&module.pieces())[1]
         };
         assert_eq!(of_second("", 0, 5), of_second("fence seq_cst", 4, 5));

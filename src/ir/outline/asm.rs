@@ -2,9 +2,8 @@
 
 use memchr::memmem;
 
-use super::bitcode::{CONSTANTS_BLOCK, FUNCTION_BLOCK, MODULE_BLOCK};
-use super::bitstream::{Bitstream, Block, Item};
-use super::{MAGIC, is_bitcode};
+use super::is_bitcode;
+use crate::ir::bitstream::{Bitstream, Block, CONSTANTS_BLOCK, FUNCTION_BLOCK, Item, MAGIC, MODULE_BLOCK};
 
 /// The last two can put the name of a directive together from pieces.
 const DIRECTIVES: [&str; 4] = [".include", ".incbin", ".macro", ".irp"];

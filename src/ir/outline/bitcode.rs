@@ -5,12 +5,9 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use super::bitstream::{Bitstream, Block, Item};
-use super::{MAGIC, Operator, Outline};
+use super::{Operator, Outline};
+use crate::ir::bitstream::{Bitstream, Block, CONSTANTS_BLOCK, FUNCTION_BLOCK, Item, MAGIC, MODULE_BLOCK};
 
-pub const MODULE_BLOCK: u64 = 8;
-pub const CONSTANTS_BLOCK: u64 = 11;
-pub const FUNCTION_BLOCK: u64 = 12;
 const TYPE_BLOCK: u64 = 17;
 
 #[derive(Clone, Copy)]

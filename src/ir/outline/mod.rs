@@ -2,16 +2,14 @@
 
 mod asm;
 mod bitcode;
-mod bitstream;
 mod text;
 
 use std::collections::BTreeSet;
 
 use memchr::memmem;
 
+use super::bitstream::MAGIC;
 pub use asm::asm_may_read_files;
-
-const MAGIC: &[u8] = b"BC\xC0\xDE";
 
 /// May hold more than the module does, but never less.
 #[derive(Debug, Default, PartialEq, Eq)]

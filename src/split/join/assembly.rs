@@ -104,7 +104,8 @@ fn renumber(function: &Function, number: usize, counts: &mut [usize], out: &mut 
     let is_in_comment = |digits: &Range<usize>| text[line_around(text, digits.start).start..digits.start].contains(';');
     let labels = |prefix| numbers_after(text, prefix).filter(|digits| !is_in_comment(digits));
     // A comment that begins with `%` is the name of a block, which may look like anything.
-    let is_in_name = |digits: &Range<usize>| text[line_around(text, digits.start).start..digits.start].contains("; %");
+    let is_in_name =
+        |digits: &Range<usize>| text[..digits.start].rsplit(';').next().is_some_and(|it| it.starts_with(" %"));
     let comments = LOOP_COMMENTS.iter().flat_map(|prefix| numbers_after(text, prefix)).filter(|it| !is_in_name(it));
     changes.extend(FUNCTION_LABELS.into_iter().flat_map(labels).chain(comments).map(|it| (it.start, (it, number))));
     for (prefix, count) in COUNTED_LABELS.into_iter().zip(counts) {

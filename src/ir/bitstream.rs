@@ -4,7 +4,11 @@
 
 use std::collections::HashMap;
 
+pub const MAGIC: &[u8] = b"BC\xC0\xDE";
 const BLOCK_INFO: u64 = 0;
+pub const MODULE_BLOCK: u64 = 8;
+pub const CONSTANTS_BLOCK: u64 = 11;
+pub const FUNCTION_BLOCK: u64 = 12;
 
 #[derive(Clone, Copy)]
 enum Encoding {
@@ -20,7 +24,7 @@ type Abbreviation = Vec<Encoding>;
 
 pub struct Block {
     pub id: u64,
-    code_width: u32,
+    pub code_width: u32,
     end: usize,
     abbreviations: Vec<Abbreviation>,
 }
@@ -52,6 +56,11 @@ impl<'a> Bitstream<'a> {
     /// `bytes` start after the magic number.
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, position: 0, shared: HashMap::new(), record: Vec::new() }
+    }
+
+    /// In bits.
+    pub fn position(&self) -> usize {
+        self.position
     }
 
     pub fn skip(&mut self, block: &Block) {
