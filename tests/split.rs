@@ -29,15 +29,17 @@ fn kernel(name: &str, prelude: &str, length: usize) -> String {
     let mut text = format!(
         "define amdgpu_kernel void @{name}(i32 addrspace(1)* %out, i32 %n) {{\nentry:\n  \
          %id = call i32 @llvm.amdgcn.workitem.id.x()\n  {prelude}\n  br label %loop\nloop:\n  \
-         %v0 = phi i32 [ %start, %entry ], [ %v{length}, %loop ]\n"
+         %v0 = phi i32 [ %start, %entry ], [ %next, %latch ]\n"
     );
     for step in 0..length {
-        let operation = ["mul", "xor", "add", "lshr", "add"][step % 5];
-        _ = writeln!(text, "  %v{} = {operation} i32 %v{step}, {}", step + 1, ["%id", "%n", "%v0", "24"][step % 5 % 4]);
+        let operation = ["mul", "xor", "add", "sub", "xor"][step % 5];
+        _ = writeln!(text, "  %v{} = {operation} i32 %v{step}, {}", step + 1, ["%id", "%n", "%v0"][step % 3]);
     }
     text + &format!(
-        "  %again = icmp ult i32 %v{length}, %n\n  br i1 %again, label %loop, label %end\nend:\n  \
-         store i32 %v{length}, i32 addrspace(1)* %out\n  ret void\n}}\n"
+        "  %top = lshr i32 %v{length}, 24\n  %next = xor i32 %top, 1234\n  %is_odd = trunc i32 %next to i1\n  \
+         br i1 %is_odd, label %odd, label %latch\nodd:\n  store volatile i32 %next, i32 addrspace(1)* %out\n  \
+         br label %latch\nlatch:\n  %again = icmp ult i32 %next, %n\n  br i1 %again, label %loop, label %end\n\
+         end:\n  ret void\n}}\n"
     )
 }
 
@@ -59,12 +61,7 @@ fn module(special: &str) -> String {
 }
 
 fn kernels_only() -> String {
-    // llc gets this shift wrong on gfx900, so that some kernels are rewritten and others are not.
-    module(
-        "%at = getelementptr i32, i32 addrspace(1)* %out, i32 %id\n  %word = load i32, i32 addrspace(1)* %at\n  \
-         %half = trunc i32 %word to i16\n  %short = mul i16 %half, %half\n  %byte = ashr i16 %short, 8\n  %wide = zext i16 %byte to i32\n  \
-         %other = mul i32 %id, 77\n  %start = add i32 %wide, %other",
-    )
+    module("%start = xor i32 %id, 77")
 }
 
 fn with_callee() -> String {
@@ -132,7 +129,7 @@ fn jobs_cache_and_line_ends_change_nothing(
     sandbox.write("crlf.ll", kernels_only().replace('\n', "\r\n"));
     let settings = ["in.ll --rllc-jobs=1", "in.ll --rllc-jobs=2", "crlf.ll --rllc-jobs=8"];
     let results = settings.into_iter().chain(["in.ll --rllc-cache=on"; 2]).map(|setting| {
-        let line = format!("-mcpu=gfx900 -filetype={format} --rllc-transport={transport} {setting} -o -");
+        let line = format!("-mcpu=gfx803 -filetype={format} --rllc-transport={transport} {setting} -o -");
         let (output, mut report) = compile(&sandbox, &line);
         (report["cache"].take(), (output, report))
     });

@@ -40,6 +40,12 @@ impl Cut {
         }
     }
 
+    /// The last cut alone, for where llc's SDWA peephole has nothing to do.
+    pub fn merged(cuts: &[Self]) -> Vec<Self> {
+        let stages = cuts.iter().flat_map(|cut| cut.stages.clone()).collect();
+        cuts.last().map(|last| Self { stages, ..last.clone() }).into_iter().collect()
+    }
+
     pub fn precedes_stock_sdwa(&self) -> bool {
         self.pass == STOCK_SDWA
     }

@@ -9,9 +9,10 @@ use crate::driver::editor::Editor;
 use crate::driver::job::{Job, Product, RunError};
 use crate::driver::side_file::{SideFile, group_remarks_by_function};
 use crate::mir::Module;
+use crate::mir::ir::IrIndex;
 use crate::output::Patch;
 use crate::passes::Stage;
-use crate::target::Defect;
+use crate::target::{Defect, SdwaSupport, Target};
 
 pub struct MirTransport {
     /// Take every cut after the survey, and finish from the last one, even with nothing to rewrite.
@@ -20,6 +21,9 @@ pub struct MirTransport {
 
 impl Transport for MirTransport {
     fn compile(&self, job: &Job, editor: &mut Editor) -> Result<Option<Product>, Failure> {
+        if editor.pipeline.passes.is_empty() && editor.pipeline.declined.is_none() && !self.always_resume {
+            return Ok(None);
+        }
         let stop = self.walk(job, editor)?.filter(|_| self.always_resume || editor.has_rewritten());
         stop.map(|stop| stop.finish(job, editor)).transpose()
     }
@@ -29,7 +33,9 @@ impl MirTransport {
     /// Edits at each cut that is worth making, and rests at the last of them.
     pub(super) fn walk(&self, job: &Job, editor: &mut Editor) -> Result<Option<Stop>, Failure> {
         let mut cuts = Cut::later(&job.arguments);
-        let Some(survey) = survey(job, &mut cuts) else { return Ok(None) };
+        let Some(survey) = self.late_survey(job, editor, &mut cuts).map(Ok).or_else(|| survey(job, &mut cuts)) else {
+            return Ok(None);
+        };
         if !cuts[0].precedes_stock_sdwa() {
             editor.pipeline.passes.retain(|pass| !pass.guards_stock_sdwa);
         }
@@ -47,6 +53,25 @@ impl MirTransport {
             stop.edit(editor)?;
         }
         Ok(Some(stop))
+    }
+
+    /// Where no function has SDWA, the last cut serves both stages, which saves a trip through MIR.
+    /// If llc dies on the way there, an earlier cut may still mend that.
+    fn late_survey(&self, job: &Job, editor: &Editor, cuts: &mut Vec<Cut>) -> Option<Stop> {
+        let pipeline = &editor.pipeline;
+        let lacks_sdwa = |target: Target| target.sdwa() == SdwaSupport::None;
+        let named = Target::new(job.release, &pipeline.processor, &pipeline.features);
+        if self.always_resume || cuts.len() == 1 || pipeline.processor.is_empty() || !lacks_sdwa(named) {
+            return None;
+        }
+        let merged = Cut::merged(cuts);
+        let stop = Stop::first(job, &merged[0]).ok()?;
+        let ir = IrIndex::new(stop.module.ir.as_deref().unwrap_or_default());
+        if !stop.module.functions.iter().all(|function| lacks_sdwa(pipeline.target_of(&function.name, &ir))) {
+            return None;
+        }
+        *cuts = merged;
+        Some(stop)
     }
 }
 

@@ -143,10 +143,12 @@ fn renumber(function: &Function, number: usize, counts: &mut [usize], out: &mut 
 }
 
 fn with_aligned_comment(line: String) -> String {
-    let Some((code, comment)) = line.split_once(';') else { return line };
+    // A block without a label starts with a comment in its place.
+    let Some((start, _)) = line.match_indices(';').find(|&(start, _)| start > 0) else { return line };
+    let (code, comment) = line.split_at(start);
     let code = code.trim_end_matches(' ');
     let width = code.bytes().fold(0, |column, byte| if byte == b'\t' { (column | 7) + 1 } else { column + 1 });
-    format!("{code}{};{comment}", " ".repeat(COMMENT_COLUMN.saturating_sub(width).max(1)))
+    format!("{code}{}{comment}", " ".repeat(COMMENT_COLUMN.saturating_sub(width).max(1)))
 }
 
 fn numbers_after<'a>(text: &'a str, prefix: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
