@@ -18,7 +18,7 @@ pub enum CompileError {
     #[error(transparent)]
     Unrepairable(#[from] Unrepairable),
     #[error("in function {function}: llc's code would be wrong, and the repair by {pass} cannot be applied: {cause}")]
-    RepairLost { function: String, pass: &'static str, cause: Failure },
+    RepairLost { function: String, pass: &'static str, cause: Box<Failure> },
     #[error("--rllc-strict forbids falling back to llc's output: {0}")]
     Strict(String),
     #[error("--rllc-transport=plugin cannot be used: {0}")]
@@ -97,7 +97,11 @@ fn compile_machine_code(job: &Job, options: &Options, report: &mut Report) -> Re
             if let Some(repair) = editor.pipeline.rewrites.drain(..).find(|rewrite| rewrite.is_repair)
                 && !product.as_ref().is_err_and(RunError::will_recur)
             {
-                return Err(CompileError::RepairLost { function: repair.function, pass: repair.pass, cause });
+                return Err(CompileError::RepairLost {
+                    function: repair.function,
+                    pass: repair.pass,
+                    cause: cause.into(),
+                });
             }
             let product = product?;
             if options.strict {
