@@ -201,10 +201,11 @@ impl Split<'_> {
         }
         let (mut compiled, mut lone) = (Vec::new(), Vec::new());
         for (&part, output) in parts.iter().zip(self.module.cut(&product.output, &pieces)?) {
-            if is_shared && tune::may_improve(&job, self.options, &output) {
+            let report = report.about(|function| !is_shared || self.module.holds(&part.piece, function));
+            let is_rehomed = report.rewrites.iter().any(|rewrite| rewrite.pass == tune::ACCUMULATORS);
+            if is_shared && tune::may_improve(&job, self.options, &output, is_rehomed) {
                 lone.push(vec![part]);
             } else {
-                let report = report.about(|function| !is_shared || self.module.holds(&part.piece, function));
                 compiled.push(Compiled { part, product: Product { output, ..Product::default() }, report });
             }
         }

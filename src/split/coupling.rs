@@ -14,6 +14,7 @@ const FUNCTION_WORDS: [&str; 8] =
     ["private", "available_externally", "comdat", "section", "prefix", "prologue", "personality", "gc"];
 /// Attributes that a pass over the whole module acts on.
 const MODULE_ATTRIBUTES: [&str; 3] = ["sanitize_", "enqueue", "-stack-size"];
+const HEADER_FEATURES: [&str; 3] = ["xnack", "sramecc", "wavefrontsize"];
 
 pub fn is_absent(module: &Module, format: Format) -> bool {
     let mentioned_elsewhere: HashSet<&str> = module.entities.iter().flat_map(|entity| entity.names().skip(1)).collect();
@@ -105,9 +106,11 @@ fn has_one_target(module: &Module) -> bool {
         let group = function.names().take(in_header).find(|name| name.starts_with('#')).unwrap_or_default();
         groups.insert(group, module.named(group).map_or("", |group| group.text));
     }
-    let target = |group: &&str| {
-        ["\"target-cpu\"=\"", "\"target-features\"=\""]
-            .map(|key| group.split_once(key).and_then(|(_, rest)| rest.split('"').next()).map(str::to_owned))
+    let target = |&group: &&str| {
+        let value = |key| group.split_once(key).and_then(|(_, rest)| rest.split('"').next()).unwrap_or_default();
+        let is_in_header = |feature: &&str| HEADER_FEATURES.iter().any(|name| feature.contains(name));
+        let features: Vec<_> = value("\"target-features\"=\"").split(',').filter(is_in_header).collect();
+        [value("\"target-cpu\"=\""), &features.join(",")].map(str::to_owned)
     };
     groups.values().map(target).collect::<HashSet<_>>().len() == 1
 }

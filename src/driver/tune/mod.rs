@@ -87,7 +87,8 @@ pub fn may_improve(job: &Job, options: &Options, output: &[u8], is_rehomed: bool
         Tuning::Distressed => job.triple.contains("amdhsa") && (is_rehomed || may_hold_distress(output, job.format)),
         Tuning::All => true,
     };
-    let has_candidate = || Statistics::of_all(&Assembly::parse(output)).iter().any(|(_, it)| calls_for_try(options, it));
+    let has_candidate =
+        || Statistics::of_all(&Assembly::parse(output)).iter().any(|(_, it)| calls_for_try(options, it));
     is_wanted && job.arguments.text("O") != Some("0") && (is_rehomed || !is_readable(job) || has_candidate())
 }
 
