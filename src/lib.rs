@@ -2,6 +2,7 @@
 
 pub mod analysis;
 pub mod cache;
+pub mod check;
 pub mod cli;
 pub mod driver;
 pub mod ir;

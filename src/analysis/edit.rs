@@ -43,6 +43,11 @@ impl Edit {
         VReg::from_index(self.first_new_reg + self.new_classes.len() - 1)
     }
 
+    /// The class of a register that this edit makes.
+    pub fn new_class(&self, reg: VReg) -> Option<RegClass> {
+        self.new_classes.get(reg.index().checked_sub(self.first_new_reg)?).copied()
+    }
+
     /// Instructions for one place end up in the order in which they were given.
     pub fn insert(&mut self, place: Place, inst: Inst) {
         self.steps.push(Step::Insert(place, inst));

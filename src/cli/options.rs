@@ -51,6 +51,7 @@ pub enum Tuning {
 pub struct Options {
     pub help: bool,
     pub strict: bool,
+    pub verify: bool,
     pub explain: bool,
     pub always_resume: bool,
     pub serve: bool,
@@ -74,6 +75,7 @@ const FLAGS: &[(&str, &str)] = &[
     ("disable=LIST", "Do not run these passes"),
     ("tune[=WHICH]", "Compile kernels in several ways: off, distressed (the default), or all (the bare flag)"),
     ("limit=N", "Apply only the first N rewrites of Machine IR"),
+    ("verify", "Prove each rewrite equivalent, with z3"),
     ("strict", "Fail instead of falling back to llc's output"),
     ("transport=NAME", "How the passes reach llc: auto, mir or plugin"),
     ("jobs=N", "Run up to N llc processes at once; the default is one for each core"),
@@ -120,6 +122,7 @@ impl Options {
             "help" => self.help = true,
             "explain" => self.explain = true,
             "strict" => self.strict = true,
+            "verify" => self.verify = true,
             "serve" => self.serve = true,
             "always-resume" => self.always_resume = true,
             "report" => self.report = Some(value()?.into()),

@@ -30,6 +30,7 @@ pub fn correct(job: &Job, functions: &[FunctionFacts], output: &mut Vec<u8>, rep
             function: function.name.clone(),
             description: format!("corrected the code size to {size} bytes"),
             repair: true,
+            check: None,
             source: None,
         })),
         // Inline asm need not assemble, and the estimate harms no code.

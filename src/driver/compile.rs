@@ -116,6 +116,7 @@ fn compile_machine_code(job: &Job, options: &Options, report: &mut Report) -> Re
     {
         report.detours.push(format!("{failure}; kept the first try"));
     }
+    report.detours.append(&mut editor.pipeline.rejected);
     report.rewrites.extend(editor.pipeline.rewrites.into_iter().map(Into::into));
     if options.selects(code_size::PASS) {
         code_size::correct(job, &editor.functions, &mut product.output, report);

@@ -29,6 +29,7 @@ impl Editor<'_> {
         let mut pipeline =
             Pipeline::new(passes, release, arguments.text("mcpu").unwrap_or_default(), &features.join(","));
         pipeline.limit = options.limit.unwrap_or(usize::MAX);
+        (pipeline.verifies, pipeline.is_strict) = (options.verify, options.strict);
         pipeline.declined = options.explain.then(Vec::new);
         Self::resuming(pipeline)
     }

@@ -4,6 +4,7 @@ use std::ops::Deref;
 
 use super::{Pass, Rewrite, decline};
 use crate::analysis::{Code, Edit};
+use crate::check::{self, Equivalence, Verifier};
 use crate::mir::SourceLine;
 use crate::mir::ir::{IrFunction, IrIndex};
 use crate::mir::{Bundling, InstId, Operand, Place, RegClass, RegOperand, VReg};
@@ -22,6 +23,11 @@ pub struct Context<'a> {
     pub(super) pass: Option<&'static Pass>,
     pub(super) rewrites: &'a mut Vec<Rewrite>,
     pub(super) limit: usize,
+    /// `None` unless rewrites are to be proved.
+    pub(super) verifier: Option<Verifier>,
+    pub(super) solver_error: Option<std::io::Error>,
+    /// The rewrites that failed a check, and whether each was a repair.
+    pub(super) rejected: Vec<(String, bool)>,
     pub(super) pending: Option<decline::Pending>,
 }
 
@@ -98,14 +104,37 @@ impl<'a> Context<'a> {
         edit.sites().find_map(|id| SourceLine::of(&self[id], self.ir))
     }
 
-    /// Makes and records a rewrite. Returns false, with nothing changed, at the limit on rewrites or a bundle.
+    fn check(&mut self, edit: &Edit) -> Result<Option<Equivalence>, String> {
+        check::violation(&self.code, edit, &self.target).map_or(Ok(()), Err)?;
+        match self.verifier.as_mut().map(|verifier| verifier.verify(&self.code, edit, &self.placeholders)).transpose() {
+            Ok(Some(Equivalence::Refuted(fault))) => Err(fault),
+            Ok(check) => Ok(check),
+            Err(error) => {
+                self.solver_error = Some(error);
+                Ok(None)
+            }
+        }
+    }
+
+    /// Makes and records a rewrite. Returns false, with nothing changed, at the limit on rewrites, at a bundle, or
+    /// if it fails a check.
     pub fn apply(&mut self, edit: Edit) -> bool {
         let Some(pass) = self.pass.filter(|_| !self.is_at_limit() && !edit.disturbs_bundle(self)) else { return false };
+        let is_repair = pass.is_repair && !edit.is_optional;
+        let check = match self.check(&edit) {
+            Ok(check) => check,
+            Err(fault) => {
+                self.rejected
+                    .push((format!("{} went wrong where it {}: {fault}", pass.name, edit.description), is_repair));
+                return false;
+            }
+        };
         self.rewrites.push(Rewrite {
             pass: pass.name,
             function: self.name.clone(),
             description: edit.description.clone(),
-            is_repair: pass.is_repair && !edit.is_optional,
+            is_repair,
+            check,
             source: self.is_explaining().then(|| self.source_line(&edit)).flatten(),
         });
         self.take_back_declines(&edit);

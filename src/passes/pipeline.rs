@@ -5,6 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use super::{Choice, Context, Declined, PASSES, Pass, Stage, choice};
 use crate::analysis::Code;
+use crate::check::Equivalence;
 use crate::mir::ir::IrIndex;
 use crate::mir::{Function, Module, SourceLine};
 use crate::target::sdwa::Placeholders;
@@ -17,6 +18,8 @@ pub struct Rewrite {
     pub description: String,
     /// Whether llc's own output would be wrong, or llc would fail, without it.
     pub is_repair: bool,
+    /// Under `--rllc-verify`.
+    pub check: Option<Equivalence>,
     /// Looked up only for an explanation.
     pub source: Option<SourceLine>,
 }
@@ -52,6 +55,12 @@ pub struct Pipeline {
     pub features: String,
     /// No more rewrites than this are made, over all stages.
     pub limit: usize,
+    /// Whether each rewrite is proved equivalent, where that can be done.
+    pub verifies: bool,
+    /// Whether any rewrite that fails a check is an error. A repair that does always is.
+    pub is_strict: bool,
+    /// The rewrites that were dropped for failing a check.
+    pub rejected: Vec<String>,
     /// All that have been made so far.
     pub rewrites: Vec<Rewrite>,
     /// `None` unless an explanation is wanted.
@@ -72,6 +81,9 @@ impl Pipeline {
             processor: processor.to_owned(),
             features: features.to_owned(),
             limit: usize::MAX,
+            verifies: false,
+            is_strict: false,
+            rejected: Vec::new(),
             rewrites: Vec::new(),
             declined: None,
             placeholders: BTreeMap::new(),
@@ -126,6 +138,7 @@ impl Pipeline {
             let is_usual = |pass: &Pass| passes.iter().any(|usual| usual.name == pass.name);
             passes = PASSES.iter().filter(|pass| pass.stage == stage && choice.runs(pass, is_usual(pass))).collect();
         }
+        let is_strict = self.is_strict;
         let Some(mut cx) = self.context(function, ir) else { return Ok(()) };
         let mut declined = Vec::new();
         for pass in passes {
@@ -135,7 +148,17 @@ impl Pipeline {
                 declined.extend(cx.take_declined(pass.name));
             }
         }
-        let (name, placeholders) = (cx.name.clone(), cx.placeholders);
+        if let Some(error) = &cx.solver_error {
+            let reason = format!("--rllc-verify needs the program z3, which cannot be run: {error}");
+            return Err(Unrepairable { function: cx.name.clone(), ..Unrepairable::new(reason) });
+        }
+        let (name, placeholders, rejected) = (cx.name.clone(), cx.placeholders, cx.rejected);
+        for (fault, is_repair) in rejected {
+            if is_repair || is_strict {
+                return Err(Unrepairable { function: name, ..Unrepairable::new(fault) });
+            }
+            self.rejected.push(format!("in function {name}: {fault}; left that out"));
+        }
         self.note_declined(declined);
         if !placeholders.is_empty() {
             self.placeholders.insert(name, placeholders);
@@ -164,6 +187,9 @@ impl Pipeline {
             ir,
             pass: None,
             limit: self.limit,
+            solver_error: None,
+            verifier: self.verifies.then(Default::default),
+            rejected: Vec::new(),
             pending: self.declined.is_some().then(Default::default),
             rewrites: &mut self.rewrites,
         })

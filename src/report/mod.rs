@@ -63,6 +63,9 @@ pub struct Rewrite {
     pub function: String,
     pub description: String,
     pub repair: bool,
+    /// Under `--rllc-verify`, for a rewrite of Machine IR: `proved`, or `not checked` and why.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<SourceLine>,
 }
@@ -93,8 +96,8 @@ pub fn read_name<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Name, D::
 
 impl From<passes::Rewrite> for Rewrite {
     fn from(rewrite: passes::Rewrite) -> Self {
-        let passes::Rewrite { pass, function, description, is_repair, source } = rewrite;
-        Self { pass, function, description, repair: is_repair, source }
+        let passes::Rewrite { pass, function, description, is_repair, check, source } = rewrite;
+        Self { pass, function, description, repair: is_repair, check: check.map(|check| check.to_string()), source }
     }
 }
 

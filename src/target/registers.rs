@@ -1,7 +1,7 @@
 //! Register files, and the classes and physical registers that belong to each.
 
 use super::Target;
-use crate::mir::{Function, PhysReg, Reg, RegClass, RegOperand};
+use crate::mir::{Function, PhysReg, Reg, RegClass, RegOperand, SubReg};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum RegFile {
@@ -56,7 +56,11 @@ impl Shape {
             Reg::Virtual(reg) => Self::of_class(function.class(reg)?)?,
             Reg::Physical(reg) => Self::of_physical(reg)?,
         };
-        operand.sub.map_or(Some(whole), |sub| Some(Self { words: sub.words()?.len() as u32, ..whole }))
+        whole.part(operand.sub)
+    }
+
+    pub fn part(self, sub: Option<SubReg>) -> Option<Self> {
+        sub.map_or(Some(self), |sub| Some(Self { words: sub.words()?.len() as u32, ..self }))
     }
 
     /// A class of this shape that every instruction accepts.

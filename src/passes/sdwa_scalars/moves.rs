@@ -46,9 +46,12 @@ pub(super) fn before_loops(cx: &Context, block: BlockId, value: &Operand) -> Opt
 
 pub(super) fn run(cx: &mut Context, room: &mut Room) {
     if cx.target.sdwa() == SdwaSupport::Scalars && can_have_stand_ins(cx) {
-        let mut placeholders = cx.placeholders.clone();
-        cx.rewrite_each(|cx, id| inline(cx, id, &mut placeholders));
-        cx.placeholders = placeholders;
+        for id in cx.candidates().collect::<Vec<_>>() {
+            if let Some((edit, placeholders)) = inline(cx, id) {
+                cx.placeholders = placeholders;
+                cx.apply(edit);
+            }
+        }
     }
     let mut made: HashMap<(BlockId, Operand), VReg> = HashMap::new();
     cx.rewrite_each(|cx, id| {
@@ -95,11 +98,12 @@ fn feeding_move(cx: &Context, id: InstId) -> Option<(VReg, Operand)> {
     is_feeding.then(|| (result, value_of(cx, value)))
 }
 
-fn inline(cx: &Context, id: InstId, placeholders: &mut Placeholders) -> Option<Edit> {
+/// The edit, and the stand-ins with those that it needs.
+fn inline(cx: &Context, id: InstId) -> Option<(Edit, Placeholders)> {
     let (result, value) = feeding_move(cx, id)?;
     let value = value.imm()? as u32;
     let mut edit = Edit::new(cx, format!("made {value:#x} an inline constant of SDWA"));
-    let mut extended = placeholders.clone();
+    let mut extended = cx.placeholders.clone();
     for user in cx.users(result) {
         let mut alu =
             Alu::read(&cx[user], &cx.target).filter(|alu| alu.preserved.and_then(RegOperand::vreg) != Some(result))?;
@@ -116,8 +120,7 @@ fn inline(cx: &Context, id: InstId, placeholders: &mut Placeholders) -> Option<E
         }
         edit.replace(user, alu.to_sdwa(&cx[user], &cx.target));
     }
-    *placeholders = extended;
-    Some(edit)
+    Some((edit, extended))
 }
 
 /// The output has to show where the function is, and hold nothing else that looks like a stand-in.

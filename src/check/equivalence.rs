@@ -1,0 +1,193 @@
+//! Proves that an edit leaves every value that is still read as it was, bit for bit, in any lane.
+//!
+//! An instruction with a model is compared by its result. One without has to keep its opcode, and is compared by its
+//! operands. What the changed instructions read is first taken as given; if that is not enough, it is spelled out too.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::{fmt, io};
+
+use easy_smt::Response;
+
+use super::semantics::Term;
+use super::solver::Solver;
+use super::terms::{Boundaries, Terms, UNDEFINED, is_copy};
+use super::view::{Placed, View};
+use crate::analysis::{Code, Edit};
+use crate::mir::{Inst, InstId, Operand, Place, RegOperand, VReg};
+use crate::target::sdwa::Placeholders;
+
+/// How many instructions before the changed ones are spelled out, try by try.
+const DEPTHS: [u32; 3] = [1, 2, 5];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Equivalence {
+    Proved,
+    NotChecked(String),
+    Refuted(String),
+}
+
+impl fmt::Display for Equivalence {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Proved => out.write_str("proved"),
+            Self::NotChecked(reason) => write!(out, "not checked: {reason}"),
+            Self::Refuted(reason) => write!(out, "refuted: {reason}"),
+        }
+    }
+}
+
+/// For the edits of one function.
+#[derive(Default)]
+pub struct Verifier {
+    boundaries: Option<Boundaries>,
+}
+
+thread_local!(static SOLVER: RefCell<Solver> = Default::default());
+
+impl Verifier {
+    /// Fails only if z3 cannot be run.
+    pub fn verify(&mut self, code: &Code, edit: &Edit, placeholders: &Placeholders) -> io::Result<Equivalence> {
+        let view = View::new(code, edit);
+        if view.is_structural() {
+            self.boundaries = None;
+            return Ok(Equivalence::NotChecked("it changes the control flow or the calling convention".to_owned()));
+        }
+        let boundaries = self.boundaries.get_or_insert_with(|| boundaries(code));
+        let mut verdict = Equivalence::Proved;
+        for &old in &view.retired {
+            for depth in DEPTHS {
+                let mut terms = Terms {
+                    view: &view,
+                    boundaries,
+                    placeholders,
+                    expanded: feeding(&view, old, depth),
+                    is_after: false,
+                    home: Place::Before(old),
+                    numbers: HashMap::new(),
+                    unknown: None,
+                    depth: 0,
+                };
+                match compare(&mut terms, old)? {
+                    Equivalence::Proved => break,
+                    Equivalence::Refuted(_) if depth < DEPTHS[DEPTHS.len() - 1] => {}
+                    refuted @ Equivalence::Refuted(_) => verdict = refuted,
+                    unknown => return Ok(unknown),
+                }
+            }
+        }
+        Ok(side_effect(&view).filter(|_| verdict == Equivalence::Proved).unwrap_or(verdict))
+    }
+}
+
+fn boundaries(code: &Code) -> Boundaries {
+    let writing = |name: &str, is_exempt: fn(&Inst) -> bool| {
+        let writes =
+            |inst: &Inst| inst.writes().any(|it| it.physical().is_some_and(|reg| reg.name().starts_with(name)));
+        code.insts().filter(|&id| writes(&code[id]) && !is_exempt(&code[id])).map(|id| code.slot_of(id)).collect()
+    };
+    let is_structured = |inst: &Inst| matches!(inst.name(), "SI_IF" | "SI_ELSE" | "SI_LOOP" | "SI_END_CF");
+    Boundaries { exec: writing("exec", is_structured), mode: writing("mode", |_| false) }
+}
+
+/// The registers that `old` writes, and those within `depth` instructions before it. Copies do not count.
+fn feeding(view: &View, old: InstId, depth: u32) -> HashSet<VReg> {
+    let mut found: HashSet<VReg> = view.code[old].writes().filter_map(RegOperand::vreg).collect();
+    let mut pending = VecDeque::from([(&view.code[old], depth)]);
+    while let Some((inst, depth)) = pending.pop_front() {
+        for reg in inst.reads().filter_map(RegOperand::vreg) {
+            let Some(def) = view.def_before(reg).map(|def| def.inst).filter(|def| !def.is_phi()) else { continue };
+            if let Some(left) = depth.checked_sub(u32::from(!is_copy(def))).filter(|_| found.insert(reg)) {
+                pending.push_back((def, left));
+            }
+        }
+    }
+    found
+}
+
+fn compare(terms: &mut Terms, old: InstId) -> io::Result<Equivalence> {
+    let opcode = terms.view.code[old].opcode;
+    let Some(pairs) = obligations(terms, old) else {
+        return Ok(Equivalence::NotChecked(format!("{} has no model", terms.unknown.unwrap_or(opcode.name()))));
+    };
+    for (before, after) in pairs.into_iter().filter(|(before, _)| before != UNDEFINED) {
+        match (SOLVER.with_borrow_mut(|solver| solver.can_differ(&before, &after))?, terms.unknown) {
+            (Response::Unsat, _) => {}
+            (Response::Sat, None) => return Ok(Equivalence::Refuted(format!("a value of {opcode} can change"))),
+            (Response::Sat, Some(unknown)) => return Ok(Equivalence::NotChecked(format!("{unknown} has no model"))),
+            (Response::Unknown, _) => return Ok(Equivalence::NotChecked("the solver ran out of time".to_owned())),
+        }
+    }
+    Ok(Equivalence::Proved)
+}
+
+/// The terms, before and after, that have to be equal for `old` to be retired.
+fn obligations(terms: &mut Terms, old: InstId) -> Option<Vec<(Term, Term)>> {
+    let view = terms.view;
+    let before = Placed { inst: &view.code[old], place: Place::Before(old), is_new: false, replaces: None };
+    let after = view.added.iter().find(|it| it.replaces == Some(old)).copied();
+    let words = |operand: RegOperand| view.shape(operand).map_or(1, |shape| shape.words);
+    let mut pairs = Vec::new();
+    let mut on_both_sides = |terms: &mut Terms, term: &dyn Fn(&mut Terms) -> Option<Term>| {
+        terms.is_after = false;
+        let first = term(terms)?;
+        terms.is_after = true;
+        pairs.push((first, term(terms)?));
+        Some(())
+    };
+
+    let result = before.inst.reg(0).filter(|_| before.inst.writes().count() == 1 && before.inst.result_count() == 1);
+    if let Some(result) = result.filter(|_| terms.result(before, 0).is_some()) {
+        for word in 0..words(result) {
+            match result.vreg() {
+                Some(reg) if view.is_read_after(reg) => {
+                    on_both_sides(terms, &|terms| terms.register(reg, word, before))?
+                }
+                Some(_) => {}
+                None => {
+                    let after = after.filter(|it| it.inst.reg(0).map(|it| it.reg) == Some(result.reg))?;
+                    on_both_sides(terms, &|terms| terms.result(if terms.is_after { after } else { before }, word))?;
+                }
+            }
+        }
+        return Some(pairs);
+    }
+
+    // A register that only orders instructions may be added at the end.
+    let after = after
+        .filter(|it| it.inst.opcode == before.inst.opcode && it.inst.operands.len() >= before.inst.operands.len())?;
+    for (first, second) in before.inst.operands.iter().zip(&after.inst.operands) {
+        let is_read = |operand: &Operand| operand.reg().map_or(operand.imm().is_some(), |reg| !reg.is_def());
+        let same_register = first.reg().zip(second.reg()).is_some_and(|(a, b)| (a.reg, a.sub) == (b.reg, b.sub));
+        if same_register || first == second {
+            continue;
+        }
+        // Another setting is another operation, of which there is no model.
+        let width = [first, second]
+            .into_iter()
+            .find_map(Operand::reg)
+            .filter(|_| is_read(first) && is_read(second))
+            .map(words)?;
+        for word in 0..width {
+            on_both_sides(terms, &|terms| {
+                if terms.is_after { terms.word(second, word, after) } else { terms.word(first, word, before) }
+            })?;
+        }
+    }
+    Some(pairs)
+}
+
+/// Looks at the physical registers that only the new instructions write.
+fn side_effect(view: &View) -> Option<Equivalence> {
+    let was_written = |reg| view.retired.iter().any(|&old| view.code[old].writes().any(|it| it.reg == reg));
+    view.added.iter().find_map(|added| {
+        let mut written = added.inst.writes().filter(|it| !was_written(it.reg)).filter_map(RegOperand::physical);
+        written.find_map(|reg| match (&reg.name()[..reg.name().len().min(3)], added.place) {
+            (name @ ("scc" | "vcc"), Place::Before(next)) => view
+                .code
+                .is_live_at(name, next)
+                .then(|| Equivalence::Refuted(format!("it overwrites {reg}, which is in use"))),
+            _ => Some(Equivalence::NotChecked(format!("it writes {reg}"))),
+        })
+    })
+}
