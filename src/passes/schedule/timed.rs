@@ -16,6 +16,8 @@ const WINDOW: usize = 512;
 const SOON: i64 = 128;
 /// The registers that only what is urgent may take.
 const RESERVE: Demand = Demand { vgprs: 16, agprs: 0 };
+/// Results from LDS are taken to arrive in batches this far apart, so that their readers share an `s_waitcnt`.
+const LDS_BATCH: u32 = 16;
 
 pub struct Timed {
     pub order: Vec<usize>,
@@ -33,6 +35,8 @@ pub fn schedule(graph: &Graph, lean: &Lean, room: Demand) -> Timed {
     let mut progress = Progress::new(graph);
     let mut waiting: VecDeque<(usize, Demand)> = lean.order.iter().copied().zip(lean.demands.iter().copied()).collect();
     let mut operands_at = vec![0; graph.nodes.len()];
+    // As counts of placed nodes: the last LDS load that each node reads, and the last that has been waited for.
+    let (mut newest_load, mut awaited) = (vec![0; graph.nodes.len()], 0);
     let (mut now, mut matrix_free_at) = (0, 0);
     while let Some(&(oldest, _)) = waiting.front() {
         let start = |node: usize| {
@@ -46,26 +50,40 @@ pub fn schedule(graph: &Graph, lean: &Lean, room: Demand) -> Timed {
             let fits = (highest + growth).excess_over(if is_urgent { room } else { room - RESERVE }) == 0;
             (is_urgent || !must_be_urgent[node]) && (takes_none || fits)
         };
-        let (mut best, mut highest) = (0, progress.demand);
+        let (mut candidates, mut highest) = (vec![(0, oldest)], progress.demand);
         for (position, &(node, demand)) in waiting.iter().enumerate().take(WINDOW) {
-            if progress.is_ready(node) && rank(node) < rank(waiting[best].0) && may_pass(node, highest) {
-                best = position;
+            if position > 0 && progress.is_ready(node) && start(node) <= start(oldest) && may_pass(node, highest) {
+                candidates.push((position, node));
             }
             highest = highest.max(demand);
+        }
+        let (mut best, first) = candidates.iter().copied().min_by_key(|&(_, node)| rank(node)).unwrap_or((0, oldest));
+        // LDS answers in order, so one wait for the newest of the loads that have arrived serves for all of them.
+        let unit = |node: usize| graph.nodes[node].timing.unit;
+        if newest_load[first] > awaited && unit(first) == Unit::Vector {
+            candidates.retain(|&(_, node)| start(node) == start(first) && unit(node) == Unit::Vector);
+            best = candidates.iter().max_by_key(|&&(_, node)| newest_load[node]).map_or(best, |it| it.0);
         }
         let (node, _) = waiting[best];
         let (started, timing, growth) = (start(node), graph.nodes[node].timing, progress.growth(node));
         waiting.remove(best);
         waiting.iter_mut().take(best).for_each(|(_, demand)| *demand = *demand + growth);
         progress.place(node);
+        awaited = awaited.max(newest_load[node]);
         now = started + timing.issue;
         if timing.unit == Unit::Matrix {
             matrix_free_at = started + timing.busy;
         }
         for &follower in &graph.nodes[node].followers {
             let needs = &graph.nodes[follower].needs;
-            let delay = needs.binary_search_by_key(&node, |need| need.0).map_or(0, |at| needs[at].1);
-            operands_at[follower] = operands_at[follower].max(started + delay);
+            let mut ready_at = started + needs.binary_search_by_key(&node, |need| need.0).map_or(0, |at| needs[at].1);
+            if graph.nodes[node].effect == Effect::Load(Memory::Lds)
+                && graph.nodes[follower].timing.unit == Unit::Vector
+            {
+                newest_load[follower] = progress.order.len();
+                ready_at = ready_at.next_multiple_of(LDS_BATCH);
+            }
+            operands_at[follower] = operands_at[follower].max(ready_at);
         }
     }
     Timed { order: progress.order, length: now.max(matrix_free_at) }
