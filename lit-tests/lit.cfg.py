@@ -41,7 +41,7 @@ os.makedirs(config.test_exec_root, exist_ok=True)
 lit.rllc_cache = tempfile.TemporaryDirectory(prefix="rllc-lit-")
 config.environment["RLLC_CACHE_DIR"] = lit.rllc_cache.name
 config.environment["RLLC_LLC"] = str(tested_bin / "llc")
-config.environment["RLLC_FLAGS"] = f"--rllc-cache=off --rllc-transport={lit_config.params.get('transport', 'auto')}"
+config.environment["RLLC_FLAGS"] = f"--rllc-cache=off --rllc-verify --rllc-transport={lit_config.params.get('transport', 'auto')}"
 # The oracle finds LLVM and its instruction tables through these.
 config.environment.update({name: os.environ[name] for name in ("HOME", "XDG_CACHE_HOME") if name in os.environ})
 

@@ -21,6 +21,8 @@ pub struct Edit {
     /// For the report.
     pub description: String,
     pub is_optional: bool,
+    /// Why it is right, if the code itself does not show that.
+    pub premise: Option<&'static str>,
     pub steps: Vec<Step>,
     pub(super) new_classes: Vec<RegClass>,
     first_new_reg: usize,
@@ -32,6 +34,7 @@ impl Edit {
         Self {
             description: description.into(),
             is_optional: false,
+            premise: None,
             steps: Vec::new(),
             new_classes: Vec::new(),
             first_new_reg,

@@ -48,6 +48,9 @@ thread_local!(static SOLVER: RefCell<Solver> = Default::default());
 impl Verifier {
     /// Fails only if z3 cannot be run.
     pub fn verify(&mut self, code: &Code, edit: &Edit, placeholders: &Placeholders) -> io::Result<Equivalence> {
+        if let Some(premise) = edit.premise {
+            return Ok(Equivalence::NotChecked(premise.to_owned()));
+        }
         let view = View::new(code, edit);
         if view.is_structural() {
             self.boundaries = None;

@@ -26,12 +26,13 @@ const WHOLE: i64 = 6;
 const PARTS: [(u32, u32); 7] = [(0, 8), (8, 8), (16, 8), (24, 8), (0, 16), (16, 16), (0, 32)];
 
 /// `a`, `b` and `c` are the sources. A shift takes five bits of its amount.
-const EXACT: [(&str, &str); 25] = [
+const EXACT: [(&str, &str); 26] = [
     ("MOV_B32", "a"),
     ("NOT_B32", "(bvnot a)"),
     ("AND_B32", "(bvand a b)"),
     ("OR_B32", "(bvor a b)"),
     ("XOR_B32", "(bvxor a b)"),
+    ("MAX_U32", "(ite (bvuge a b) a b)"),
     ("ADD_U32", "(bvadd a b)"),
     ("SUB_U32", "(bvsub a b)"),
     ("SUBREV_U32", "(bvsub b a)"),
@@ -165,6 +166,10 @@ pub fn evaluate(inst: &Inst, operands: &mut impl Operands) -> Option<Term> {
                 let source = ["a", "b", "c"].iter().position(|name| *name == token);
                 text + source.map_or(token, |at| &terms[at]) + &piece[token.len()..]
             })
+        }
+        None if operation.name == "BFREV_B32" && settings.is_empty() => {
+            let bits: String = (0..32).map(|bit| format!(" ((_ extract {bit} {bit}) it)")).collect();
+            format!("(let ((it {})) (concat{bits}))", terms[0])
         }
         None => {
             let kind = if matches!(&operation.name[..3], "MAD" | "FMA") { "commuting" } else { "opaque" };

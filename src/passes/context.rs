@@ -11,7 +11,7 @@ use crate::mir::{Bundling, InstId, Operand, Place, RegClass, RegOperand, VReg};
 use crate::target::budget::Budget;
 use crate::target::registers::{RegFile, Shape};
 use crate::target::sdwa::Placeholders;
-use crate::target::{Target, opcodes};
+use crate::target::{Target, constants, opcodes};
 
 pub struct Context<'a> {
     pub code: Code<'a>,
@@ -65,6 +65,15 @@ impl<'a> Context<'a> {
     pub fn in_vgpr(&self, edit: &mut Edit, place: Place, value: Operand) -> Operand {
         let value = value.reg().map_or(value, |reg| reg.reread().into());
         edit.define(place, self.class_for(Shape::VGPR), |reg| opcodes::vector_move(reg, value)).into()
+    }
+
+    /// The same by an instruction that is no move, so that llc does not fold the value back in.
+    pub fn kept_in_vgpr(&self, edit: &mut Edit, place: Place, value: Operand) -> Operand {
+        let definition = |reg| match value.imm().map(|value| constants::immediate((value as u32).reverse_bits())) {
+            Some(reversed) => opcodes::vector(reg, "V_BFREV_B32_e32", [reversed.into()]),
+            None => opcodes::vector(reg, "V_MAX_U32_e64", [value.clone(), value]),
+        };
+        edit.define(place, self.class_for(Shape::VGPR), definition).into()
     }
 
     pub fn class_for(&self, shape: Shape) -> RegClass {

@@ -19,6 +19,7 @@ mod movreld_tied;
 mod packed_constants;
 mod pipeline;
 mod recompute;
+mod saturating_add;
 mod schedule;
 mod sdwa_guard;
 mod sdwa_scalars;
@@ -99,6 +100,7 @@ pub static PASSES: &[Pass] = &[
     pass!("sgpr-shield", sgpr::shield, Raw, Repair, "Keeps llc from breaking a copy to physical SGPRs"),
     // What these mend can no longer be seen after `finalize-isel` and the first folding.
     pass!("indexed-offset", indexed_offset, Selected, Repair, "Keeps the constant offset of an indexed write"),
+    pass!("saturating-add", saturating_add, Selected, Repair, "Keeps the clamp of an add that has a literal"),
     pass!("mix-zero-sign", mix_zero_sign, Selected, Repair, "Keeps the sign of a zero product in v_fma_mix"),
     pass!("mix-operands", mix_operands, Selected, Repair, "Mends the operands that GlobalISel gives v_fma_mix"),
     pass!("sgpr-restore", sgpr::restore, Selected, Repair, "Restores a copy to physical SGPRs that llc has broken"),

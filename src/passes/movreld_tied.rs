@@ -61,19 +61,19 @@ fn tie(cx: &Context, id: InstId) -> Option<Edit> {
 fn move_scalar_value(cx: &Context, id: InstId) -> Option<Edit> {
     let mut access = Access::read(cx, &cx[id]).filter(|access| access.shape.is_vector() && access.index.is_none())?;
     let value = access.value.take().filter(|value| !cx.is_vgpr(value) && cx.target.constant_bus_limit() == 1)?;
-    if value.imm().is_some_and(|value| constants::is_inline(&cx.target, Type::I32, value as u32)) {
+    let is_inline = |value: i64| constants::is_inline(&cx.target, Type::I32, value as u32);
+    if value.reg().is_none() && value.imm().is_none_or(is_inline) {
         return None;
     }
     let mut edit = Edit::new(cx, "moved the scalar value of an indexed write into a VGPR");
-    // With one more implicit operand, llc does not fold the move back in.
-    let pinned = |it| opcodes::vector_move(it, value).with(RegOperand::implicit("mode"));
-    access.value = Some(edit.define(Place::Before(id), cx.class_for(Shape::VGPR), pinned).into());
+    access.value = Some(cx.kept_in_vgpr(&mut edit, Place::Before(id), value));
     Some(edit.replacing(id, access.write(&cx[id])))
 }
 
 fn leave_undefined(cx: &Context, id: InstId) -> Option<Edit> {
     let (holder, reader) = initial_vector(cx, id)?;
     let mut edit = Edit::new(cx, "left an undefined vector unfilled before an indexed write").optional();
+    edit.premise = Some("only the IR shows that the vector is undefined");
     let place = if cx[reader].is_phi() { Place::Before(cx.def(holder.vreg()?)?) } else { Place::Before(id) };
     let undefined = edit.define(place, cx.class(holder.vreg()?)?, |it| Inst::defining(it, "IMPLICIT_DEF"));
     Some(edit.replacing(reader, cx[reader].reading_instead(holder.vreg()?, undefined)))

@@ -213,7 +213,8 @@ impl<'a> Instruction<'a> {
     fn read(line: &'a str) -> Option<Self> {
         const FLAGS: [&str; 11] =
             ["nuw", "nsw", "nneg", "fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"];
-        let name_length = if line.starts_with("  %\"") { line[4..].find('"')? + 5 } else { line.find(" = ")? };
+        let quoted = line.strip_prefix("  %\"").map(|name| Some(name.find('"')? + 5));
+        let name_length = quoted.unwrap_or_else(|| line.find(" = "))?;
         let (result, rest) = line.split_at(name_length);
         let (opcode, rest) = rest.strip_prefix(" = ").filter(|_| result.starts_with("  %"))?.split_once(' ')?;
         if !matches!(
