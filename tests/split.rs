@@ -139,6 +139,19 @@ fn jobs_cache_and_line_ends_change_nothing(
     assert!(results.iter().all(|result| *result == results[0]));
 }
 
+#[test]
+fn a_second_try_is_the_same_whichever_kernels_share_its_run() {
+    let pointer = "<16 x i32> addrspace(1)* %at";
+    let loads = (0..5).map(|number| format!("  %v{number} = load volatile <16 x i32>, {pointer}\n"));
+    let stores = (0..5).map(|number| format!("  store volatile <16 x i32> %v{number}, {pointer}\n"));
+    let body: String = loads.chain(stores).collect();
+    let spilling = format!("define amdgpu_kernel void @spilling({pointer}) {{\n{body}  ret void\n}}\n");
+    let sandbox = Sandbox::new(&(kernels_only() + &spilling));
+    let [one, many] = [1, 8].map(|jobs| compile(&sandbox, &format!("-mcpu=gfx900 in.ll -o - --rllc-jobs={jobs}")));
+    assert_eq!(one.1["tuning"][0]["function"], "spilling");
+    assert!(one == many);
+}
+
 #[rstest]
 fn after_an_edit_the_other_kernels_come_from_the_cache(#[values("asm", "obj")] format: &str) {
     let sandbox = Sandbox::new(&kernels_only());
