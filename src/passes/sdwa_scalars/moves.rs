@@ -133,7 +133,9 @@ fn can_have_stand_ins(cx: &Context) -> bool {
     cx.can_patch_output
         && !is_opaque
         && !cx.insts().map(|id| &cx[id]).any(|inst| {
-            inst.regs().filter_map(RegOperand::physical).any(Placeholders::is_stand_in)
+            // Where there is a call, llc would count a stand-in as an SGPR.
+            opcodes::is_call(inst)
+                || inst.regs().filter_map(RegOperand::physical).any(Placeholders::is_stand_in)
                 || inline_asm::text(inst).is_some_and(Placeholders::may_clash_with)
         })
 }

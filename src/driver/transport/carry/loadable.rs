@@ -1,9 +1,11 @@
 //! Respells what llc prints but refuses to read, or misreads.
 
+use std::collections::HashSet;
+
 use std::collections::HashMap;
 
 use crate::driver::spelling::is_plain;
-use crate::mir::{Function, Inst, Module, PhysReg};
+use crate::mir::{Function, Inst, Module, PhysReg, RegFlags, RegOperand};
 
 const STACK_OBJECT: &str = "%stack.";
 const BLOCK_ATTRIBUTES: [&str; 7] = [
@@ -29,6 +31,7 @@ pub fn loadable_text(mut module: Module, is_finalized: bool) -> String {
             *skips_verifier = format!(" {}\n", !is_finalized);
         }
         omit_callers_scratch_descriptor(function);
+        drop_stale_kills(function);
         quote_object_names(function);
         note_odd_objects(function, &mut odd_objects);
     }
@@ -36,14 +39,40 @@ pub fn loadable_text(mut module: Module, is_finalized: bool) -> String {
     if odd_objects.is_empty() { text } else { without_object_names(&text, &odd_objects) }
 }
 
-fn respell(inst: &mut Inst) {
-    // With 32 lanes llc narrows VCC, but the loader wants the register that the opcode's description names.
-    if ["V_", "S_CBRANCH_VCC", "SI_"].iter().any(|family| inst.name().starts_with(family)) {
-        let is_narrowed = |reg: Option<PhysReg>| reg.is_some_and(|reg| reg.name() == "vcc_lo");
-        for operand in inst.regs_mut().filter(|operand| operand.is_implicit() && is_narrowed(operand.physical())) {
-            operand.reg = PhysReg::new("vcc").into();
+/// With 32 lanes llc narrows VCC, but the loader wants the register that the opcode's description names.
+fn widen_vcc(inst: &mut Inst) {
+    let is_implicit =
+        |operand: RegOperand, name| operand.is_implicit() && operand.physical().is_some_and(|reg| reg.name() == name);
+    if !["V_", "S_CBRANCH_VCC", "SI_"].iter().any(|family| inst.name().starts_with(family))
+        || inst.regs().any(|operand| is_implicit(operand, "vcc"))
+    {
+        return;
+    }
+    let narrow_read = inst.reads().find(|&operand| is_implicit(operand, "vcc_lo"));
+    for operand in inst.regs_mut().filter(|operand| is_implicit(**operand, "vcc_lo")) {
+        operand.reg = PhysReg::new("vcc").into();
+    }
+    // Without it, old releases take a write of the low half for dead, and delete it.
+    inst.operands.extend(narrow_read.map(Into::into));
+}
+
+/// llc's own passes leave marks of a last use that is not the last, which the loader's verifier refuses.
+fn drop_stale_kills(function: &mut Function) {
+    for block in function.blocks().iter().map(|block| block.id).collect::<Vec<_>>() {
+        let mut read_later = HashSet::new();
+        for id in function.insts_in(block).collect::<Vec<_>>().into_iter().rev() {
+            for operand in function[id].regs_mut().filter(|it| it.vreg().is_some_and(|reg| read_later.contains(&reg))) {
+                operand.flags.remove(RegFlags::KILLED);
+            }
+            if !function[id].is_debug() {
+                read_later.extend(function[id].reads().filter_map(RegOperand::vreg));
+            }
         }
     }
+}
+
+fn respell(inst: &mut Inst) {
+    widen_vcc(inst);
     // Without its relaxation, an access is ordered more strictly, which is always right.
     inst.attachments.retain(|attachment| attachment.keyword != "mmra");
     for access in &mut inst.memory {
