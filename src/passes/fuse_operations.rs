@@ -4,7 +4,7 @@
 //! After:  `%4 = V_XOR3_B32 %0, %1, %2`
 //! Legal because the result is the same modulo 2^32, and nothing else reads the first result.
 
-use super::{Context, Outcome};
+use super::Context;
 use crate::analysis::Edit;
 use crate::mir::{InstId, Operand, Place};
 use crate::target::alu::Alu;
@@ -13,16 +13,7 @@ use crate::target::fusion::{self, Fusion};
 use crate::target::opcodes;
 use crate::target::registers::Shape;
 
-pub fn screen(cx: &Context) -> bool {
-    cx.finds_any(find)
-}
-
-pub fn run(cx: &mut Context) -> Outcome {
-    cx.rewrite_each(find);
-    Ok(())
-}
-
-fn find(cx: &Context, id: InstId) -> Option<Edit> {
+pub fn find(cx: &Context, id: InstId) -> Option<Edit> {
     let (outer, [left, right]) = plain_operation(cx, id)?;
     let orders = [(&left, &right), (&right, &left)];
     orders[..if is_shift(outer) { 1 } else { 2 }].iter().find_map(|&(first_result, third)| {

@@ -4,7 +4,7 @@
 //! After:  `V_FMA_MIXLO_F16 %0, %1, -0`
 //! Right after selection only this pattern has an immediate addend: a zero that the program adds is still in a register.
 
-use super::{Context, Outcome};
+use super::Context;
 use crate::analysis::Edit;
 use crate::mir::{InstId, Operand};
 use crate::target::{Defect, opcodes};
@@ -12,16 +12,7 @@ use crate::target::{Defect, opcodes};
 const ADDEND_MODIFIERS: usize = 5;
 const NEGATE: i64 = 1;
 
-pub fn screen(cx: &Context) -> bool {
-    cx.finds_any(find)
-}
-
-pub fn run(cx: &mut Context) -> Outcome {
-    cx.rewrite_each(find);
-    Ok(())
-}
-
-fn find(cx: &Context, id: InstId) -> Option<Edit> {
+pub fn find(cx: &Context, id: InstId) -> Option<Edit> {
     let inst = &cx[id];
     let adds_zero =
         inst.operands.get(ADDEND_MODIFIERS..=ADDEND_MODIFIERS + 1) == Some(&[Operand::Imm(0), Operand::Imm(0)]);

@@ -72,8 +72,15 @@ impl Pass {
     }
 }
 
+/// A pass is `each` and a function that finds the rewrite of one instruction, or a module with `screen` and `run`.
 macro_rules! pass {
-    ($name:literal, $($module:ident)::+, $stage:ident, $kind:ident, $summary:literal) => {
+    ($name:literal, each $find:path, $($rest:tt)*) => {
+        pass!($name, (|cx| cx.finds_any($find), |cx| { cx.rewrite_each($find); Ok(()) }), $($rest)*)
+    };
+    ($name:literal, $($module:ident)::+, $($rest:tt)*) => {
+        pass!($name, ($($module)::+::screen, $($module)::+::run), $($rest)*)
+    };
+    ($name:literal, ($screen:expr, $run:expr), $stage:ident, $kind:ident, $summary:literal) => {
         Pass {
             name: $name,
             summary: $summary,
@@ -81,8 +88,8 @@ macro_rules! pass {
             is_repair: !matches!(Kind::$kind, Kind::Optimization | Kind::Trial),
             is_trial: matches!(Kind::$kind, Kind::Trial),
             guards_stock_sdwa: matches!(Kind::$kind, Kind::Guard),
-            screen: $($module)::+::screen,
-            run: $($module)::+::run,
+            screen: $screen,
+            run: $run,
         }
     };
 }
@@ -101,27 +108,27 @@ pub static PASSES: &[Pass] = &[
     // What these mend can no longer be seen after `finalize-isel` and the first folding.
     pass!("indexed-offset", indexed_offset, Selected, Repair, "Keeps the constant offset of an indexed write"),
     pass!("saturating-add", saturating_add, Selected, Repair, "Keeps the clamp of an add that has a literal"),
-    pass!("mix-zero-sign", mix_zero_sign, Selected, Repair, "Keeps the sign of a zero product in v_fma_mix"),
+    pass!("mix-zero-sign", each mix_zero_sign::find, Selected, Repair, "Keeps the sign of a zero product in v_fma_mix"),
     pass!("mix-operands", mix_operands, Selected, Repair, "Mends the operands that GlobalISel gives v_fma_mix"),
-    pass!("sgpr-restore", sgpr::restore, Selected, Repair, "Restores a copy to physical SGPRs that llc has broken"),
+    pass!("sgpr-restore", each sgpr::restore::find, Selected, Repair, "Restores a copy to physical SGPRs that llc has broken"),
     pass!("indexed-load", indexed_load, BeforeSdwa, Repair, "Finds a scalar load at a divergent vector index"),
     pass!("dot-product", dot_product, BeforeSdwa, Repair, "Finds a v_dot4 that may not stand for a sum"),
     // Before the other two on SGPRs, because it decides which arguments are in SGPRs.
     pass!("inreg-arguments", sgpr::inreg, BeforeSdwa, Repair, "Makes caller and callee agree on inreg registers"),
-    pass!("sgpr-constant", sgpr::constant, BeforeSdwa, Repair, "Sets an SGPR to a constant by a scalar move"),
+    pass!("sgpr-constant", each sgpr::constant::find, BeforeSdwa, Repair, "Sets an SGPR to a constant by a scalar move"),
     pass!("sgpr-uniform", sgpr::uniform, BeforeSdwa, Repair, "Reads a VGPR into an SGPR, in a loop if lanes differ"),
     // Before `indexed-access`, which knows only tied writes.
     pass!("movreld-tied", movreld_tied, BeforeSdwa, Repair, "Makes an indexed write update its result's registers"),
     pass!("indexed-access", indexed_access, BeforeSdwa, Repair, "Mends constant, unscaled and negative indices"),
     // Last of its stage, so that it sees the code that llc's peephole will.
-    pass!("sdwa-guard", sdwa_guard, BeforeSdwa, Guard, "Keeps llc's SDWA peephole from its wrong folds"),
+    pass!("sdwa-guard", each sdwa_guard::find, BeforeSdwa, Guard, "Keeps llc's SDWA peephole from its wrong folds"),
     pass!("kimm-operands", kimm_operands, LateSsa, Repair, "Mends and makes madak, madmk, fmaak and fmamk"),
     pass!("packed-constants", packed_constants, LateSsa, Repair, "Mends a packed constant that would be misread"),
     pass!("sdwa-scalars", sdwa_scalars, LateSsa, Optimization, "Uses SDWA with immediates and SGPRs"),
     // After SDWA, which takes a shift or a mask at no cost in registers.
-    pass!("fuse-operations", fuse_operations, LateSsa, Optimization, "Does two integer operations in one instruction"),
-    pass!("uniform-index", uniform_index, LateSsa, Optimization, "Indexes a uniform vector in its SGPRs"),
-    pass!("move-pairs", move_pairs, LateSsa, Optimization, "Fills a tuple two registers at a time"),
+    pass!("fuse-operations", each fuse_operations::find, LateSsa, Optimization, "Does two integer operations in one instruction"),
+    pass!("uniform-index", each uniform_index::find, LateSsa, Optimization, "Indexes a uniform vector in its SGPRs"),
+    pass!("move-pairs", each move_pairs::find, LateSsa, Optimization, "Fills a tuple two registers at a time"),
     pass!("agpr-remat", agpr_remat, LateSsa, Optimization, "Makes an AGPR's value again instead of saving it"),
     pass!("accumulators", accumulators, LateSsa, Optimization, "Keeps MFMA accumulators in one place across a loop"),
     // Each of these counts on the registers that the ones before it have freed. Nothing may follow the schedule.

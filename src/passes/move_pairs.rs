@@ -3,7 +3,7 @@
 //! Before: `%0 = V_MOV_B32 0; %1 = REG_SEQUENCE %0, sub0, %0, sub1`, which becomes two moves
 //! After:  `%2 = V_MOV_B64_PSEUDO 0; %1 = REG_SEQUENCE %2, sub0_sub1`, which becomes `v_mov_b64` or `v_pk_mov_b32`
 
-use super::{Context, Outcome};
+use super::Context;
 use crate::analysis::{Edit, Word};
 use crate::mir::{Inst, InstId, Operand, Place, RegOperand, SubReg};
 use crate::target::constants;
@@ -13,16 +13,7 @@ use crate::target::registers::{RegFile, Shape};
 /// In a shorter tuple, one of the moves is often shared with other code.
 const SHORTEST: u32 = 4;
 
-pub fn screen(cx: &Context) -> bool {
-    cx.finds_any(find)
-}
-
-pub fn run(cx: &mut Context) -> Outcome {
-    cx.rewrite_each(find);
-    Ok(())
-}
-
-fn find(cx: &Context, id: InstId) -> Option<Edit> {
+pub fn find(cx: &Context, id: InstId) -> Option<Edit> {
     let result = cx[id].result().filter(|_| cx.target.has_unified_accumulators() && cx[id].name() == "REG_SEQUENCE")?;
     let shape = cx
         .shape(RegOperand::read(result))

@@ -4,7 +4,7 @@
 //! After:  `%1 = V_ASHRREV_I16 8, %0; %4 = COPY %1; %3 = V_ADD_U32 %4, %2`
 //! The peephole does not look through a copy, and the operand folding that follows it takes the copy out again.
 
-use super::{Context, Outcome};
+use super::Context;
 use crate::analysis::{Edit, Extraction, Placement};
 use crate::mir::{Inst, InstId, Operand, Place, RegOperand, VReg};
 use crate::target::alu::Alu;
@@ -47,16 +47,7 @@ const WITHOUT_SELECTS: [&str; 8] = [
     "V_CVT_PK_F32_BF8",
 ];
 
-pub fn screen(cx: &Context) -> bool {
-    cx.finds_any(find)
-}
-
-pub fn run(cx: &mut Context) -> Outcome {
-    cx.rewrite_each(find);
-    Ok(())
-}
-
-fn find(cx: &Context, id: InstId) -> Option<Edit> {
+pub fn find(cx: &Context, id: InstId) -> Option<Edit> {
     if cx.target.sdwa() == SdwaSupport::None {
         return None;
     }

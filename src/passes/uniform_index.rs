@@ -4,7 +4,7 @@
 //! After:  `%3 = S_MOVRELS_B32 %0.sub0; %2 = V_MOV_B32 %3`
 //! Legal because every lane's copy is the same, and the index is a scalar already.
 
-use super::{Context, Outcome};
+use super::Context;
 use crate::analysis::{Edit, Word};
 use crate::mir::{Inst, InstId, PhysReg, Place, RegFlags, RegOperand, SubReg};
 use crate::target::indexing::Access;
@@ -14,16 +14,7 @@ use crate::target::registers::{RegFile, Shape};
 /// A longer vector would take a third of the SGPRs for as long as it is read.
 const LONGEST: u32 = 16;
 
-pub fn screen(cx: &Context) -> bool {
-    cx.finds_any(find)
-}
-
-pub fn run(cx: &mut Context) -> Outcome {
-    cx.rewrite_each(find);
-    Ok(())
-}
-
-fn find(cx: &Context, id: InstId) -> Option<Edit> {
+pub fn find(cx: &Context, id: InstId) -> Option<Edit> {
     let vector = Access::read(cx, &cx[id]).filter(|it| it.shape.is_vector() && it.shape.words <= LONGEST)?.vector;
     let def = cx.source_of(vector)?;
     let in_sgpr = |word: Word| match word {

@@ -5,18 +5,9 @@
 
 use crate::analysis::{Edit, Word};
 use crate::mir::InstId;
-use crate::passes::{Context, Outcome};
+use crate::passes::Context;
 
-pub fn screen(cx: &Context) -> bool {
-    cx.finds_any(find)
-}
-
-pub fn run(cx: &mut Context) -> Outcome {
-    cx.rewrite_each(find);
-    Ok(())
-}
-
-fn find(cx: &Context, id: InstId) -> Option<Edit> {
+pub fn find(cx: &Context, id: InstId) -> Option<Edit> {
     super::meet(cx, id, "set an SGPR by a scalar move instead of a copy from a VGPR", |demand| {
         cx.origins(demand.value).is_some_and(|words| !words.iter().any(|word| matches!(word, Word::Computed(_))))
     })

@@ -5,18 +5,9 @@
 
 use crate::analysis::Edit;
 use crate::mir::{Inst, InstId};
-use crate::passes::{Context, Outcome};
+use crate::passes::Context;
 
-pub fn screen(cx: &Context) -> bool {
-    cx.finds_any(find)
-}
-
-pub fn run(cx: &mut Context) -> Outcome {
-    cx.rewrite_each(find);
-    Ok(())
-}
-
-fn find(cx: &Context, id: InstId) -> Option<Edit> {
+pub fn find(cx: &Context, id: InstId) -> Option<Edit> {
     let result = cx[id].reg(0).filter(|result| result.is_def() && result.physical().is_some())?;
     let read = if cx[id].name() == "COPY" { cx.source_of(cx[id].reg(1)?)? } else { id };
     let source = cx[read].reg(1).filter(|_| cx[read].name() == "V_READFIRSTLANE_B32")?;
