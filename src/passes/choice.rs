@@ -61,7 +61,8 @@ mod tests {
 
     #[test]
     fn a_shared_group_is_left_alone_and_a_missing_one_is_made() {
-        let ir = "define void @a() #0 {\n}\ndefine void @b() #0 {\n}\ndefine void @c() unnamed_addr !dbg !1 {\n}\n\
+        let ir = "define void @a() #0 {\n  ret void\n}\ndefine void @b() #0 {\n  ret void\n}\n\
+                  define void @c() unnamed_addr !dbg !1 {\n  ret void\n}\n\
                   attributes #0 = { nounwind \"k\"=\"old\" }\n";
         let choice = Choice { attributes: [("k".into(), "new".into())].into(), ..Choice::default() };
         let text = with_attributes(ir, &[("a".into(), choice.clone()), ("c".into(), choice)].into());

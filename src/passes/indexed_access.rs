@@ -67,6 +67,7 @@ fn correct_index(cx: &Context, id: InstId, mut access: Access) -> Option<Edit> {
 
     let mut edit =
         Edit::new(cx, if scales { "scaled an index to registers" } else { "kept an index from being negative" });
+    edit.premise = Some("it changes which element llc's code picks");
     let (place, class) = (Place::Before(id), cx.class_for(Shape::SGPR));
     let original =
         index.unwrap_or_else(|| RegOperand::read(edit.define(place, class, |it| Inst::copy(it, RegOperand::read(m0)))));
