@@ -3,6 +3,7 @@
 mod accumulators;
 mod agpr_operands;
 mod agpr_remat;
+mod all_ones_or;
 mod choice;
 mod context;
 mod decline;
@@ -19,6 +20,7 @@ mod movreld_tied;
 mod packed_constants;
 mod pipeline;
 mod recompute;
+mod repeated_mask;
 mod saturating_add;
 mod schedule;
 mod sdwa_guard;
@@ -107,6 +109,7 @@ pub static PASSES: &[Pass] = &[
     pass!("sgpr-shield", sgpr::shield, Raw, Repair, "Keeps llc from breaking a copy to physical SGPRs"),
     // What these mend can no longer be seen after `finalize-isel` and the first folding.
     pass!("indexed-offset", indexed_offset, Selected, Repair, "Keeps the constant offset of an indexed write"),
+    pass!("all-ones-or", all_ones_or, Selected, Repair, "Keeps an or with -1 from becoming its other operand"),
     pass!("saturating-add", saturating_add, Selected, Repair, "Keeps the clamp of an add that has a literal"),
     pass!("mix-zero-sign", each mix_zero_sign::find, Selected, Repair, "Keeps the sign of a zero product in v_fma_mix"),
     pass!("mix-operands", mix_operands, Selected, Repair, "Mends the operands that GlobalISel gives v_fma_mix"),
@@ -124,6 +127,7 @@ pub static PASSES: &[Pass] = &[
     pass!("sdwa-guard", each sdwa_guard::find, BeforeSdwa, Guard, "Keeps llc's SDWA peephole from its wrong folds"),
     pass!("kimm-operands", kimm_operands, LateSsa, Repair, "Mends and makes madak, madmk, fmaak and fmamk"),
     pass!("packed-constants", packed_constants, LateSsa, Repair, "Mends a packed constant that would be misread"),
+    pass!("repeated-mask", each repeated_mask::find, LateSsa, Repair, "Keeps x & x from vanishing in a chain"),
     pass!("sdwa-scalars", sdwa_scalars, LateSsa, Optimization, "Uses SDWA with immediates and SGPRs"),
     // After SDWA, which takes a shift or a mask at no cost in registers.
     pass!("fuse-operations", each fuse_operations::find, LateSsa, Optimization, "Does two integer operations in one instruction"),

@@ -37,6 +37,8 @@ pub enum Defect {
     SdwaSkipsConditionalMoves,
     /// A chain of byte products becomes a `v_dot4` even where it is joined by something else than an addition.
     AnyOperationJoinsDotProduct,
+    /// `si-fold-operands` is seen to turn `x | -1` into `x`. Later releases have the same code, but no known input for it.
+    AllOnesOrMisfolded,
     /// A 16-bit multiply-add with a constant is given VGPRs that its encoding cannot name.
     HalfConstantFormOutOfReach,
     /// The C calling convention passes `inreg` in SGPRs, and the two sides count them differently.
@@ -69,7 +71,7 @@ impl Defect {
             Self::SecondLiteralFolded | Self::UndefinedVectorZeroed => 14..=14,
             Self::IndexOffsetDropped | Self::SdwaSoleUserOnly => 14..=18,
             Self::WideIndexUnscaled | Self::WideIndexOffsetDropped => 14..=22,
-            Self::NarrowIndexSignExtended | Self::ByteInsertClobbersNext => 14..=15,
+            Self::AllOnesOrMisfolded | Self::NarrowIndexSignExtended | Self::ByteInsertClobbersNext => 14..=15,
             Self::DivergentElementLoadIsScalar => 16..=21,
             Self::PackedNegativeZeroDropped => 14..=22,
             Self::PackedLiteralTakenAsInline => 14..=17,
