@@ -12,7 +12,7 @@ struct Workaround {
     value: &'static str,
 }
 
-static WORKAROUNDS: [Workaround; 3] = [
+static WORKAROUNDS: [Workaround; 4] = [
     // Indexed access to a vector of an odd width is selected only after the combines that -O0 leaves out.
     Workaround {
         pass: "indexed-access",
@@ -41,6 +41,17 @@ static WORKAROUNDS: [Workaround; 3] = [
         },
         flag: "global-isel",
         value: "0",
+    },
+    // The greedy allocator can fail to place the 32-register tuples of indexed accesses, though they fit.
+    Workaround {
+        pass: "indexed-access",
+        applies: |stderr, arguments| {
+            stderr.contains("ran out of registers during register allocation")
+                && arguments.value("vgpr-regalloc").is_none()
+                && arguments.text("O") != Some("0")
+        },
+        flag: "vgpr-regalloc",
+        value: "basic",
     },
     Workaround {
         pass: "sdwa-guard",
