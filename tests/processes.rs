@@ -102,6 +102,16 @@ fn a_lost_repair_is_an_error_and_never_wrong_code(#[case] killed: &str) {
 }
 
 #[test]
+fn a_failed_detour_is_an_error_and_never_wrong_code() {
+    let mut sandbox = Sandbox::new(include_str!("cases/movrel-gisel-i64-read-offset.ll"));
+    sandbox.intercept("*global-isel=0*) exit 1;;");
+    let output = sandbox.rllc("-mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 -global-isel in.ll").output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(text(&output.stderr).contains("in.ll: in function k: GlobalISel"), "{output:?}");
+    assert_eq!(sandbox.files(), ["in.ll"]);
+}
+
+#[test]
 fn a_crash_of_the_sdwa_peephole_is_avoided_and_reported() {
     let mut sandbox = Sandbox::new(OPTIMAL);
     sandbox.intercept("*peephole=0*) ;; *gfx900*) echo \"Running pass 'SI Peephole SDWA'\" >&2; exit 1;;");

@@ -29,6 +29,11 @@ pub fn compile(original: &Job, options: &Options, report: &mut Report) -> Result
     let mut given_up = Vec::new();
     let mut changed_flags: Vec<(&str, &str)> = Vec::new();
     let mut stage = ir_stage::run(original, options, &given_up, report);
+    // Why llc's own code for the original cannot be used, once that is known.
+    let mut fault = stage.rewrites.iter().find(|rewrite| rewrite.repair).map(|repair| Unrepairable {
+        function: repair.function.clone(),
+        ..Unrepairable::new(format!("llc's code would be wrong without {}", repair.pass))
+    });
     loop {
         let mut job = Job { source: stage.source.clone(), ..original.clone() };
         changed_flags.iter().for_each(|(flag, value)| job.arguments.set(flag, value));
@@ -49,6 +54,9 @@ pub fn compile(original: &Job, options: &Options, report: &mut Report) -> Result
             }
             Err(error) => error,
         };
+        if let CompileError::Unrepairable(found) = &error {
+            fault = Some(found.clone());
+        }
         if let CompileError::Unrepairable(Unrepairable { function, .. }) = &error
             && !given_up.contains(function)
         {
@@ -71,8 +79,19 @@ pub fn compile(original: &Job, options: &Options, report: &mut Report) -> Result
             report.detours.push(format!("{error}; compiled again without the IR stage"));
             stage = ir_stage::Prepared::unchanged(original);
         } else {
-            return Err(error);
+            return Err(final_error(error, fault, original));
         }
+    }
+}
+
+/// A failure of llc is left for llc to report, by a run on the original. That run must not succeed with wrong code.
+fn final_error(error: CompileError, fault: Option<Unrepairable>, original: &Job) -> CompileError {
+    let compiles_as_it_is = || original.start("plain", original.arguments.clone()).and_then(|run| run.finish()).is_ok();
+    match (error, fault) {
+        (CompileError::Llc(cause), Some(fault)) if compiles_as_it_is() => {
+            Unrepairable { reason: format!("{}, and avoiding that fails: {cause}", fault.reason), ..fault }.into()
+        }
+        (error, _) => error,
     }
 }
 

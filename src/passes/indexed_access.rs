@@ -122,12 +122,14 @@ fn is_never_negative(cx: &Context, value: RegOperand, depth: u32) -> bool {
 /// The add is gone from the MIR by now, so the IR is asked whether a vector of 64-bit elements has a computed index.
 fn may_have_lost_offset(cx: &Context) -> bool {
     let applies = cx.is_from_global_isel() && cx.target.release.has(Defect::WideIndexOffsetDropped);
-    let is_vector_access = |id| Access::read(cx, &cx[id]).is_some_and(|access| access.shape.is_vector());
-    let Some(function) = cx.ir_function().filter(|_| applies && cx.candidates().any(is_vector_access)) else {
-        return false;
+    let in_vgprs = cx.candidates().filter_map(|id| Access::read(cx, &cx[id])).filter(|access| access.shape.is_vector());
+    let widest = applies.then(|| in_vgprs.map(|access| access.shape.words).max()).flatten();
+    let Some((function, widest)) = cx.ir_function().zip(widest) else { return false };
+    let is_harmless = |vector: &str| {
+        let length = vector.strip_prefix('<').and_then(|rest| rest.split(' ').next()?.parse::<u32>().ok());
+        let is_narrow = [" x i32>", " x float>", " x i16>", " x half>", " x i8>"].iter().any(|it| vector.contains(it));
+        is_narrow || length.is_some_and(|length| 2 * length.min(16) > widest)
     };
-    let is_narrow =
-        |vector: &str| [" x i32>", " x float>", " x i16>", " x half>", " x i8>"].iter().any(|it| vector.contains(it));
     let is_given =
         |index: &str| function.parameters().iter().any(|it| it.rsplit(' ').next() == index.rsplit(' ').next());
     function.lines().any(|line| {
@@ -135,7 +137,7 @@ fn may_have_lost_offset(cx: &Context) -> bool {
             line.split_once(" = extractelement ").zip(Some(1)).or(line.split_once(" = insertelement ").zip(Some(2)));
         access.is_some_and(|((_, operands), at)| {
             let operands = list_items(operands);
-            operands.get(at).is_some_and(|index| !is_narrow(operands[0]) && index.contains('%') && !is_given(index))
+            operands.get(at).is_some_and(|index| !is_harmless(operands[0]) && index.contains('%') && !is_given(index))
         })
     })
 }

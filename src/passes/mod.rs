@@ -27,6 +27,7 @@ mod sdwa_guard;
 mod sdwa_scalars;
 mod sgpr;
 mod uniform_index;
+mod whole_field;
 
 pub use choice::Choice;
 pub use context::Context;
@@ -123,6 +124,7 @@ pub static PASSES: &[Pass] = &[
     // Before `indexed-access`, which knows only tied writes.
     pass!("movreld-tied", movreld_tied, BeforeSdwa, Repair, "Makes an indexed write update its result's registers"),
     pass!("indexed-access", indexed_access, BeforeSdwa, Repair, "Mends constant, unscaled and negative indices"),
+    pass!("whole-field", each whole_field::find, BeforeSdwa, Repair, "Makes a 32-bit field extraction a copy"),
     // Last of its stage, so that it sees the code that llc's peephole will.
     pass!("sdwa-guard", each sdwa_guard::find, BeforeSdwa, Guard, "Keeps llc's SDWA peephole from its wrong folds"),
     pass!("kimm-operands", kimm_operands, LateSsa, Repair, "Mends and makes madak, madmk, fmaak and fmamk"),
