@@ -140,17 +140,18 @@ impl<'a> Code<'a> {
             && (shape.is_vector() || self.def(reg).is_some_and(stays_in_loops))
     }
 
-    /// Whether `scc` or `vcc`, or a half of it, holds something before this instruction that is yet to be read.
-    pub fn is_live_at(&self, register: &str, id: InstId) -> bool {
+    /// Whether `scc` or `vcc`, or a half of it, holds something at this place that is yet to be read.
+    pub fn is_live_at(&self, register: &str, place: Place) -> bool {
         let is_part = |operand: RegOperand| operand.physical().is_some_and(|reg| reg.name().starts_with(register));
         let is_overwritten =
             |inst: &Inst| inst.writes().any(|it| it.physical().is_some_and(|reg| reg.name() == register));
-        let mut ahead = std::iter::once(id).chain(self.following(id)).map(|id| &self[id]);
+        let first = if let Place::Before(id) = place { Some(id) } else { None };
+        let mut ahead = successors(first, |&id| self.next(id)).map(|id| &self[id]);
         let is_live_in =
             |block: BlockId| self[block].live_ins.iter().any(|reg| reg.trim_start_matches('$').starts_with(register));
         match ahead.find(|inst| inst.reads().any(is_part) || is_overwritten(inst)) {
             Some(inst) => inst.reads().any(is_part),
-            None => self.cfg().successors(self.block_of(id)).any(is_live_in),
+            None => self.cfg().successors(self.locate(place).0).any(is_live_in),
         }
     }
 

@@ -186,9 +186,9 @@ fn side_effect(view: &View) -> Option<Equivalence> {
     view.added.iter().find_map(|added| {
         let mut written = added.inst.writes().filter(|it| !was_written(it.reg)).filter_map(RegOperand::physical);
         written.find_map(|reg| match (&reg.name()[..reg.name().len().min(3)], added.place) {
-            (name @ ("scc" | "vcc"), Place::Before(next)) => view
+            (name @ ("scc" | "vcc"), place) => view
                 .code
-                .is_live_at(name, next)
+                .is_live_at(name, place)
                 .then(|| Equivalence::Refuted(format!("it overwrites {reg}, which is in use"))),
             _ => Some(Equivalence::NotChecked(format!("it writes {reg}"))),
         })

@@ -18,6 +18,10 @@ pub const PASS: &str = "kimm-operands";
 const PREFETCH_LINE: usize = 128;
 /// The padding of a header that the transport has put back as data, which llc does not count.
 const PRELOAD_HEADER: &str = "\t.long\t3212836864";
+const UNCOUNTED: [&str; 2] = [";;#ASMSTART", PRELOAD_HEADER];
+/// Its length depends on the size of what precedes it.
+const PADDING: [&str; 1] = ["\t.p2align"];
+const K_BYTES: usize = 4;
 
 pub fn correct(job: &Job, functions: &[FunctionFacts], output: &mut Vec<u8>, report: &mut Report) {
     let corrected = match job.format {
@@ -57,29 +61,33 @@ fn correct_object<'a>(job: &Job, functions: &'a [FunctionFacts], output: &mut Ve
 }
 
 fn correct_assembly<'a>(job: &Job, functions: &'a [FunctionFacts], output: &mut Vec<u8>) -> Result<Sizes<'a>, Failure> {
-    let mut marks = vec!["\tv_madak_", "\tv_madmk_", ";;#ASMSTART", PRELOAD_HEADER];
+    let mut counted_twice = vec!["\tv_madak_", "\tv_madmk_"];
     if job.release.has(Defect::FmaConstantCountedTwice) {
-        marks.extend(["\tv_fmaak_", "\tv_fmamk_"]);
+        counted_twice.extend(["\tv_fmaak_", "\tv_fmamk_"]);
     }
     let mut corrected = Vec::new();
-    marks.retain(|mark| memmem::find(output, mark.as_bytes()).is_some());
-    if marks.is_empty() {
+    if counted_twice.iter().chain(&UNCOUNTED).all(|mark| memmem::find(output, mark.as_bytes()).is_none()) {
         return Ok(corrected);
     }
     let mut assembly = Assembly::parse(output);
-    let mut by_target: BTreeMap<(&str, &str), Vec<&FunctionFacts>> = BTreeMap::new();
+    let (mut sizes, mut by_target) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
     for function in functions {
         let code = assembly.code(&function.name).unwrap_or_default();
-        if code.iter().any(|line| marks.iter().any(|mark| line.contains(mark))) {
+        let count = |marks: &[&str]| code.iter().filter(|line| marks.iter().any(|mark| line.contains(mark))).count();
+        let excess = K_BYTES * count(&counted_twice);
+        if count(&UNCOUNTED) > 0 || excess > 0 && count(&PADDING) > 0 {
             by_target.entry((&function.processor, &function.features)).or_default().push(function);
+        } else if excess > 0 {
+            sizes.extend(assembly.code_length(&function.name).map(|size| (function, size.saturating_sub(excess))));
         }
     }
     for group in by_target.values() {
-        for (function, size) in measure(job, &assembly, group)? {
-            let patched = prefetch(job, function, size).map_or(Ok(false), |patch| assembly.patch_descriptor(&patch))?;
-            if assembly.set_code_length(&function.name, size as u32)? || patched {
-                corrected.push((function, size));
-            }
+        sizes.extend(measure(job, &assembly, group)?);
+    }
+    for (function, size) in sizes {
+        let patched = prefetch(job, function, size).map_or(Ok(false), |patch| assembly.patch_descriptor(&patch))?;
+        if assembly.set_code_length(&function.name, size as u32)? || patched {
+            corrected.push((function, size));
         }
     }
     *output = assembly.to_bytes();

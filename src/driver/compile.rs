@@ -1,11 +1,11 @@
 //! Compiles one module in memory, and decides what to do when a step fails. Touches none of the user's files.
 
 use super::editor::{Editor, chosen_passes};
-use super::job::{Job, Product, Run, RunError};
+use super::job::{Job, Product, RunError};
+use super::plain::PlainRun;
 use super::transport::{Failure, MirTransport, PluginTransport, Transport};
 use super::{code_size, ir_stage, tune, workaround};
 use crate::cli::{Options, TransportChoice};
-use crate::llc::jobs::Slot;
 use crate::passes::{Pass, Unrepairable};
 use crate::plugin::Mismatch;
 use crate::report::{Explanation, Report, Verdict};
@@ -26,9 +26,9 @@ pub enum CompileError {
 }
 
 pub fn compile(original: &Job, options: &Options, report: &mut Report) -> Result<Product, CompileError> {
-    let mut given_up = Vec::new();
+    let mut remedies = Vec::new();
     let mut changed_flags: Vec<(&str, &str)> = Vec::new();
-    let mut stage = ir_stage::run(original, options, &given_up, report);
+    let mut stage = ir_stage::run(original, options, &remedies, report);
     // Why llc's own code for the original cannot be used, once that is known.
     let mut fault = stage.rewrites.iter().find(|rewrite| rewrite.repair).map(|repair| Unrepairable {
         function: repair.function.clone(),
@@ -57,13 +57,13 @@ pub fn compile(original: &Job, options: &Options, report: &mut Report) -> Result
         if let CompileError::Unrepairable(found) = &error {
             fault = Some(found.clone());
         }
-        if let CompileError::Unrepairable(Unrepairable { function, .. }) = &error
-            && !given_up.contains(function)
+        if let CompileError::Unrepairable(Unrepairable { function, ir_remedy: Some(pass), .. }) = &error
+            && !remedies.contains(&(*pass, function.clone()))
         {
-            given_up.push(function.clone());
-            let looped = ir_stage::run(original, options, &given_up, report);
-            if looped.rewrites.len() > stage.rewrites.len() {
-                stage = looped;
+            remedies.push((*pass, function.clone()));
+            let remedied = ir_stage::run(original, options, &remedies, report);
+            if remedied.rewrites.len() > stage.rewrites.len() {
+                stage = remedied;
                 continue;
             }
         }
@@ -86,7 +86,7 @@ pub fn compile(original: &Job, options: &Options, report: &mut Report) -> Result
 
 /// A failure of llc is left for llc to report, by a run on the original. That run must not succeed with wrong code.
 fn final_error(error: CompileError, fault: Option<Unrepairable>, original: &Job) -> CompileError {
-    let compiles_as_it_is = || original.start("plain", original.arguments.clone()).and_then(|run| run.finish()).is_ok();
+    let compiles_as_it_is = || PlainRun::Unwanted.finish(original).is_ok();
     match (error, fault) {
         (CompileError::Llc(cause), Some(fault)) if compiles_as_it_is() => {
             Unrepairable { reason: format!("{}, and avoiding that fails: {cause}", fault.reason), ..fault }.into()
@@ -109,10 +109,10 @@ fn compile_machine_code(job: &Job, options: &Options, report: &mut Report) -> Re
     }
     let mut product = match result {
         Ok(Some(product)) => product,
-        Ok(None) => finish_plain(job, &mut editor)?,
+        Ok(None) => std::mem::take(&mut editor.plain_run).finish(job)?,
         Err(Failure::Unrepairable(error)) => return Err(error.into()),
         Err(cause) => {
-            let product = finish_plain(job, &mut editor);
+            let product = std::mem::take(&mut editor.plain_run).finish(job);
             if let Some(repair) = editor.pipeline.rewrites.drain(..).find(|rewrite| rewrite.is_repair)
                 && !product.as_ref().is_err_and(RunError::will_recur)
             {
@@ -173,17 +173,8 @@ fn attempt_with_plugin<'a>(
 fn attempt<'a>(job: &Job<'a>, options: &Options, passes: Vec<&'static Pass>) -> Attempt<'a> {
     let mut editor = Editor::new(passes, job.release, &job.arguments, options);
     if !options.always_resume {
-        editor.plain_run = Slot::take().and_then(|slot| Some((start_plain(job).ok()?, slot)));
+        editor.plain_run = PlainRun::Waiting(job.clone().into());
     }
     let result = MirTransport { always_resume: options.always_resume }.compile(job, &mut editor);
     (editor, result)
-}
-
-/// llc's own compile of the job, which is the result wherever nothing is rewritten.
-fn start_plain<'a>(job: &Job<'a>) -> Result<Run<'a>, RunError> {
-    job.start("plain", job.arguments.clone())
-}
-
-fn finish_plain<'a>(job: &Job<'a>, editor: &mut Editor<'a>) -> Result<Product, RunError> {
-    editor.plain_run.take().map_or_else(|| start_plain(job)?.finish(), |(run, _slot)| run.finish())
 }

@@ -1,10 +1,9 @@
 //! The passes of one attempt at a compile, as a transport sees them.
 
-use super::job::Run;
-use super::transport::Checkpoint;
+use super::plain::PlainRun;
+use super::transport::{Checkpoint, PluginTransport};
 use super::tune;
 use crate::cli::{Arguments, Options};
-use crate::llc::jobs::Slot;
 use crate::mir::ir::IrIndex;
 use crate::mir::{Function, Module};
 use crate::passes::{PASSES, Pass, Pipeline, Stage, Unrepairable};
@@ -18,9 +17,11 @@ pub struct Editor<'a> {
     /// In the order of the output.
     pub functions: Vec<FunctionFacts>,
     /// A plain compile that runs meanwhile. The first rewrite makes it useless, and ends it.
-    pub plain_run: Option<(Run<'a>, Slot)>,
+    pub plain_run: PlainRun<'a>,
     /// The latest cut, for a second try.
     pub checkpoint: Option<Checkpoint>,
+    /// The transport of the attempt, if it was this one.
+    pub plugin: Option<PluginTransport>,
 }
 
 impl Editor<'_> {
@@ -35,7 +36,7 @@ impl Editor<'_> {
     }
 
     pub fn resuming(pipeline: Pipeline) -> Self {
-        Self { pipeline, functions: Vec::new(), plain_run: None, checkpoint: None }
+        Self { pipeline, functions: Vec::new(), plain_run: PlainRun::Unwanted, checkpoint: None, plugin: None }
     }
 
     pub fn wants(&mut self, stage: Stage, module: &mut Module) -> bool {
@@ -47,7 +48,7 @@ impl Editor<'_> {
             self.note_functions(module);
         }
         if self.pipeline.run(stage, module)? {
-            self.plain_run = None;
+            self.plain_run = PlainRun::Unwanted;
         }
         Ok(())
     }

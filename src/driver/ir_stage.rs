@@ -4,7 +4,8 @@ use super::job::Job;
 use super::source::Source;
 use super::transport::Failure;
 use crate::cli::Options;
-use crate::ir;
+use crate::ir::respell::Remedy;
+use crate::ir::{self, Outline};
 use crate::mir::Module;
 use crate::report::{Report, Rewrite};
 
@@ -38,26 +39,35 @@ impl Prepared {
     }
 }
 
-/// `given_up` names the functions that the MIR passes could not repair.
-pub fn run(job: &Job, options: &Options, given_up: &[String], report: &mut Report) -> Prepared {
+pub fn run(job: &Job, options: &Options, remedies: &[Remedy], report: &mut Report) -> Prepared {
     if job.source.is_mir {
         return Prepared::unchanged(job);
     }
-    let mut prepared = run_helper(job, options, given_up, report);
-    if let Err(error) = respell(job, options, given_up, &mut prepared) {
+    let mut outline = Outline::of(&job.source.bytes);
+    let mut prepared = run_helper(job, options, outline.as_ref(), remedies, report);
+    if !prepared.rewrites.is_empty() {
+        outline = Outline::of(&prepared.source.bytes);
+    }
+    if let Err(error) = respell(job, options, outline.as_ref(), remedies, &mut prepared) {
         report.detours.push(format!("{error}; compiled the IR as it is spelled"));
     }
     prepared
 }
 
-fn respell(job: &Job, options: &Options, given_up: &[String], prepared: &mut Prepared) -> Result<(), Failure> {
-    let mut respellings = ir::respell::screened(&prepared.source.bytes, job.release, given_up);
+fn respell(
+    job: &Job,
+    options: &Options,
+    outline: Option<&Outline>,
+    remedies: &[Remedy],
+    prepared: &mut Prepared,
+) -> Result<(), Failure> {
+    let mut respellings = ir::respell::screened(outline, job.release, remedies);
     respellings.retain(|respelling| options.selects(respelling.name));
     if respellings.is_empty() || job.arguments.value("start-before").is_some() {
         return Ok(());
     }
     let (text, warnings) = print(&Job { source: prepared.source.clone(), ..job.clone() })?;
-    let (text, rewrites) = ir::respell::respell(&text, &respellings, given_up);
+    let (text, rewrites) = ir::respell::respell(&text, &respellings, remedies);
     if !rewrites.is_empty() {
         prepared.warnings.extend(prepared.source.rename_in(&warnings));
         prepared.change(text.into_bytes(), rewrites);
@@ -73,16 +83,24 @@ pub fn print(job: &Job) -> Result<(String, Vec<u8>), Failure> {
     Ok((Module::parse(&String::from_utf8_lossy(&printed.output))?.ir.unwrap_or_default(), printed.stderr))
 }
 
-fn run_helper(job: &Job, options: &Options, given_up: &[String], report: &mut Report) -> Prepared {
+fn run_helper(
+    job: &Job,
+    options: &Options,
+    outline: Option<&Outline>,
+    remedies: &[Remedy],
+    report: &mut Report,
+) -> Prepared {
     let mut prepared = Prepared::unchanged(job);
     let optimizes = job.arguments.text("O") != Some("0") && job.arguments.switch("global-isel") != Some(true);
-    let is_chosen = |pass: &&ir::Pass| options.selects(pass.name) && (pass.is_repair || optimizes);
+    let is_chosen =
+        |pass: &&ir::Pass| options.selects(pass.name) && (pass.is_repair || optimizes) && pass.screen(outline);
+    let waterfalls = remedies.iter().filter(|(pass, _)| *pass == ir::WATERFALL && options.selects(pass));
     let request = ir::Request {
         llc_major: job.llc.major,
         mcpu: job.arguments.text("mcpu"),
         name: job.source.display_name(),
         passes: &ir::PASSES.iter().filter(is_chosen).collect::<Vec<_>>(),
-        waterfall_in: if options.selects(ir::WATERFALL) { given_up } else { &[] },
+        waterfall_in: &waterfalls.map(|(_, function)| function.clone()).collect::<Vec<_>>(),
     };
     match ir::run(&job.source.bytes, &request) {
         Ok(ir::Outcome::Unchanged | ir::Outcome::Unavailable) => {}

@@ -3,6 +3,7 @@
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus};
 use std::sync::Arc;
+use std::time::Duration;
 use std::{fs, io};
 
 use super::side_file::SideFile;
@@ -102,6 +103,10 @@ impl<'a> Job<'a> {
 }
 
 impl Run<'_> {
+    pub fn outlasts(&self, patience: Duration) -> bool {
+        self.process.outlasts(patience)
+    }
+
     pub fn finish(self) -> Result<Product, RunError> {
         let output = self.process.wait()?;
         self.temps.end(&self.step, &output)?;

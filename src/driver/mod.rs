@@ -9,6 +9,7 @@ mod ending;
 mod ir_stage;
 mod job;
 mod parts;
+mod plain;
 mod route;
 mod run_pass;
 mod self_test;

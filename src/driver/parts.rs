@@ -49,6 +49,8 @@ const FLAGS: [&str; 24] = [
 ];
 /// In lines of IR: about what it costs to start llc.
 const SMALLEST_RUN: usize = 300;
+/// In lines of IR. A smaller module is done sooner whole, with the plain run beside the survey.
+const SMALLEST_WITHOUT_PLUGIN: usize = 1500;
 /// In lines of IR: enough that the cost of one more run is lost in it.
 const LARGE_RUN: usize = 6000;
 /// In bytes of function bodies: enough to pay for the run that prints bitcode as text.
@@ -89,7 +91,7 @@ pub fn compile(job: &Job, options: &Options, cache: Option<&Cache>, report: &mut
     let module = if ir::is_bitcode(&job.source.bytes) {
         let bitcode = Bitcode::read(&job.source.bytes).filter(|bitcode| bitcode.kernels() > 1)?;
         // Without the plugin, bitcode has to be split like text to give the same code. A line takes over two bytes.
-        let least = if has_plugin { LARGE_BITCODE } else { 4 * SMALLEST_RUN };
+        let least = if has_plugin { LARGE_BITCODE } else { 2 * SMALLEST_WITHOUT_PLUGIN };
         if bitcode.bodies().map(<[u8]>::len).sum::<usize>() < least {
             return None;
         }
@@ -165,7 +167,7 @@ impl Split<'_> {
         let bound = balance(bound, count.min(MOST_PIECES), |piece| piece.size);
         let free_count = free.len();
         let pieces: Vec<Piece> = free.into_iter().chain(bound.iter().map(Piece::union)).collect();
-        if pieces.len() < 2 || total < 2 * SMALLEST_RUN {
+        if pieces.len() < 2 || total < if has_plugin { 2 * SMALLEST_RUN } else { SMALLEST_WITHOUT_PLUGIN } {
             return None;
         }
         let keys = cache.map(|cache| self.module.fingerprints(&pieces).iter().map(|it| cache.part_key(it)).collect());

@@ -6,15 +6,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::Arc;
 
-use llvm_bitcode::BitStreamReader;
-use llvm_bitcode::bitcode::Signature;
-use llvm_bitcode::read::BlockItem;
-
 use crate::cli::Arguments;
+use crate::ir::{bitstream, is_bitcode};
 
-const BITCODE_MAGIC: u32 = u32::from_le_bytes(*b"BC\xc0\xde");
-const MODULE_BLOCK: u32 = 8;
-const TRIPLE_RECORD: u64 = 2;
 const STDIN_NAME: &str = "<stdin>";
 
 #[derive(Clone)]
@@ -75,11 +69,9 @@ impl Source {
 
     /// The module's own target triple.
     pub fn triple(&self) -> Option<String> {
-        let triple = match Signature::parse(&self.bytes) {
-            Some((signature, stream)) if [signature.magic, signature.magic2].contains(&BITCODE_MAGIC) => {
-                bitcode_triple(stream)?
-            }
-            _ => self.bytes.split(|byte| b"\n\r".contains(byte)).find_map(declared_triple)?.to_vec(),
+        let triple = match is_bitcode(&self.bytes) {
+            true => bitstream::triple(&self.bytes)?,
+            false => self.bytes.split(|byte| b"\n\r".contains(byte)).find_map(declared_triple)?.to_vec(),
         };
         String::from_utf8(triple).ok().filter(|triple| !triple.is_empty())
     }
@@ -95,22 +87,6 @@ fn declared_triple(line: &[u8]) -> Option<&[u8]> {
             return Some(quoted);
         }
     }
-}
-
-fn bitcode_triple(stream: &[u8]) -> Option<Vec<u8>> {
-    let mut reader = BitStreamReader::new();
-    let mut file = reader.iter_bitcode(stream);
-    while let Some(item) = file.try_next().ok()? {
-        let BlockItem::Block(mut block) = item else { continue };
-        while block.id == MODULE_BLOCK {
-            if let BlockItem::Record(mut record) = block.try_next().ok()??
-                && record.id == TRIPLE_RECORD
-            {
-                return record.string().ok();
-            }
-        }
-    }
-    None
 }
 
 #[cfg(test)]

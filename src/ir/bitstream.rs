@@ -1,14 +1,17 @@
 //! Reads LLVM's bitstream container: <https://llvm.org/docs/BitCodeFormat.html>.
 //!
-//! Damaged input gives None. The `llvm-bitcode` crate panics on it, or allocates whatever length it reads.
+//! Damaged input gives None. The `llvm-bitcode` crate would panic on it, or allocate whatever length it reads.
 
 use std::collections::HashMap;
 
 pub const MAGIC: &[u8] = b"BC\xC0\xDE";
+pub const WRAPPER_MAGIC: &[u8] = b"\xDE\xC0\x17\x0B";
 const BLOCK_INFO: u64 = 0;
 pub const MODULE_BLOCK: u64 = 8;
 pub const CONSTANTS_BLOCK: u64 = 11;
 pub const FUNCTION_BLOCK: u64 = 12;
+pub const FUNCTION_RECORD: u64 = 8;
+const TRIPLE_RECORD: u64 = 2;
 
 #[derive(Clone, Copy)]
 enum Encoding {
@@ -29,12 +32,6 @@ pub struct Block {
     abbreviations: Vec<Abbreviation>,
 }
 
-impl Block {
-    pub fn top_level() -> Self {
-        Self { id: u64::MAX, code_width: 2, end: usize::MAX, abbreviations: Vec::new() }
-    }
-}
-
 pub enum Item<'a> {
     /// To be read to its end, or skipped.
     Block(Block),
@@ -52,10 +49,42 @@ pub struct Bitstream<'a> {
     record: Vec<u64>,
 }
 
+/// The module's target triple.
+pub fn triple(module: &[u8]) -> Option<Vec<u8>> {
+    let (mut stream, mut block) = Bitstream::at_module(without_wrapper(module)?)?;
+    loop {
+        match stream.next(&mut block)? {
+            Item::Record([TRIPLE_RECORD, characters @ ..]) => {
+                return characters.iter().map(|&it| it.try_into().ok()).collect();
+            }
+            Item::Record(_) => {}
+            Item::Block(inner) => stream.skip(&inner),
+            Item::End => return None,
+        }
+    }
+}
+
+/// The wrapper's third word is the offset of the bitcode.
+pub fn without_wrapper(module: &[u8]) -> Option<&[u8]> {
+    if !module.starts_with(WRAPPER_MAGIC) {
+        return Some(module);
+    }
+    module.get(u32::from_le_bytes(*module.get(8..)?.first_chunk()?) as usize..)
+}
+
 impl<'a> Bitstream<'a> {
-    /// `bytes` start after the magic number.
-    pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, position: 0, shared: HashMap::new(), record: Vec::new() }
+    /// Enters the block of the module. Positions count from after the magic number.
+    pub fn at_module(module: &'a [u8]) -> Option<(Self, Block)> {
+        let mut stream =
+            Self { bytes: module.strip_prefix(MAGIC)?, position: 0, shared: HashMap::new(), record: Vec::new() };
+        loop {
+            let mut top_level = Block { id: u64::MAX, code_width: 2, end: usize::MAX, abbreviations: Vec::new() };
+            match stream.next(&mut top_level)? {
+                Item::Block(block) if block.id == MODULE_BLOCK => return Some((stream, block)),
+                Item::Block(block) => stream.skip(&block),
+                Item::Record(_) | Item::End => return None,
+            }
+        }
     }
 
     /// In bits.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Output};
 use std::{env, io};
 
-use super::outline::{Outline, is_bitcode};
+use super::outline::is_bitcode;
 use super::{LLVM_MAJOR, PASSES, Pass, WATERFALL};
 use crate::llc::process::Running;
 
@@ -19,7 +19,7 @@ pub struct Request<'a> {
     pub mcpu: Option<&'a str>,
     /// The input's name as `llc` would record it: its path, or `<stdin>`.
     pub name: &'a OsStr,
-    /// The enabled passes. Those that their screen rules out are dropped.
+    /// The enabled passes that their screen has not ruled out.
     pub passes: &'a [&'a Pass],
     /// The functions that need waterfall loops, whatever `passes` holds.
     pub waterfall_in: &'a [String],
@@ -61,16 +61,14 @@ pub enum Error {
     Failed { status: ExitStatus, message: String },
 }
 
-/// Runs the `rllc-ir` that stands beside the running program, unless the screens rule every pass out.
+/// Runs the `rllc-ir` that stands beside the running program, unless there is no pass to run.
 pub fn run(module: &[u8], request: &Request) -> Result<Outcome, Error> {
     run_program(&env::current_exe().map_err(Error::Locate)?.with_file_name(HELPER), module, request)
 }
 
 /// As [`run`], with the helper at `program`.
 pub fn run_program(program: &Path, module: &[u8], request: &Request) -> Result<Outcome, Error> {
-    let outline = Outline::of(module);
-    let screened = request.passes.iter().filter(|pass| pass.survives(outline.as_ref()));
-    let mut passes: Vec<&str> = screened.map(|pass| pass.name).collect();
+    let mut passes: Vec<&str> = request.passes.iter().map(|pass| pass.name).collect();
     if !request.waterfall_in.is_empty() {
         passes.push(WATERFALL);
     }

@@ -8,8 +8,8 @@ pub mod respell;
 use std::ops::RangeInclusive;
 
 pub use helper::{Error, HELPER, Outcome, Request, Rewrite, Rewritten, run, run_program};
-use outline::{Operator, Outline};
-pub use outline::{asm_may_read_files, is_bitcode};
+use outline::Operator;
+pub use outline::{Outline, asm_may_read_files, is_bitcode};
 
 /// The release that `rllc-ir` is built against. An older `llc` cannot read what it writes.
 pub const LLVM_MAJOR: u32 = 22;
@@ -25,13 +25,8 @@ pub struct Pass {
 }
 
 impl Pass {
-    /// A cheap look at a module, text or bitcode. False means that the pass would leave it alone.
-    pub fn screen(&self, module: &[u8]) -> bool {
-        self.survives(Outline::of(module).as_ref())
-    }
-
-    /// A module without an outline is unreadable here, so nothing can be ruled out.
-    fn survives(&self, outline: Option<&Outline>) -> bool {
+    /// False means that the pass would leave the module alone. Without an outline, nothing can be ruled out.
+    pub fn screen(&self, outline: Option<&Outline>) -> bool {
         outline.is_none_or(self.may_apply)
     }
 }

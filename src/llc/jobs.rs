@@ -80,21 +80,26 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<
         results.lock().unwrap_or_else(PoisonError::into_inner).insert(index, result);
         true
     };
+    // Each thread that runs out of work frees a job, the caller too. The last one's job goes back to the caller.
+    let slots = Mutex::new(Vec::new());
+    let slots = || slots.lock().unwrap_or_else(PoisonError::into_inner);
     thread::scope(|scope| {
         let mut workers = Vec::new();
         loop {
             // A job of the build may have come free since the last item.
             let waiting = items.len().saturating_sub(next.load(Ordering::SeqCst) + 1);
             for slot in std::iter::from_fn(Slot::take).take(waiting) {
+                slots().push(slot);
                 workers.extend(thread::Builder::new().spawn_scoped(scope, || {
-                    let _slot = slot;
                     while work_on_next() {}
+                    drop(slots().pop());
                 }));
             }
             if !work_on_next() {
                 break;
             }
         }
+        drop(slots().pop());
         workers.into_iter().for_each(|worker| worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic)));
     });
     results.into_inner().unwrap_or_else(PoisonError::into_inner).into_values().collect()

@@ -13,7 +13,7 @@ use super::{cleanup, command, libraries};
 use crate::cache::{self, KeyBuilder};
 
 /// Of the file that keeps an [`Llc`].
-const FORMAT: &str = "2";
+const FORMAT: &str = "3";
 /// How the help text shows a value that is a number, or one of a list.
 const PLAIN_VALUES: [&str; 7] = ["<int>", "<uint>", "<long>", "<ulong>", "<number>", "<N>", "<value>"];
 
@@ -33,8 +33,8 @@ pub struct Llc {
     pub default_triple: String,
     /// Whether the self-test of the transport passed, once it has been run.
     pub self_test: Option<bool>,
-    /// With whether the value is a number or one of a list.
-    value_flags: BTreeMap<String, bool>,
+    /// Each as ` name=`, then `#` if the value is a number or one of a list. A map would take longer to load than to use.
+    value_flags: String,
     /// The files that hold or choose its code, besides the program. Unknown for one that may only start the real llc.
     libraries: Option<Vec<PathBuf>>,
 }
@@ -68,18 +68,21 @@ impl Llc {
             major: after("LLVM version")?.split('.').next()?.parse().ok()?,
             default_triple: after("Default target:").unwrap_or_default().into(),
             self_test: None,
-            value_flags: value_flags(help),
+            value_flags: value_flags(help)
+                .iter()
+                .flat_map(|(name, &is_plain)| [" ", name, if is_plain { "=#" } else { "=" }])
+                .collect(),
             libraries: None,
         })
     }
 
     /// Whether a flag that has no `=` consumes the next word.
     pub fn takes_value(&self, flag: &str) -> bool {
-        self.value_flags.contains_key(flag)
+        self.value_flags.contains(&format!(" {flag}="))
     }
 
     pub fn takes_number_or_choice(&self, flag: &str) -> bool {
-        self.value_flags.get(flag) == Some(&true)
+        self.value_flags.contains(&format!(" {flag}=#"))
     }
 
     /// Makes a key depend on this build of llc. Gives nothing where that cannot be done.

@@ -4,11 +4,19 @@ use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::Arc;
-use std::{mem, thread};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+use std::{env, mem, thread};
 
 use super::cleanup;
 
-type Drain = Option<thread::JoinHandle<io::Result<Vec<u8>>>>;
+/// With huge pages and a heap that is never trimmed, llc takes half the page faults and about 5% less time.
+const MALLOC_SETTINGS: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x1000000:glibc.malloc.tcache_count=1000:\
+    glibc.malloc.trim_threshold=0x10000000:glibc.malloc.mmap_threshold=0x2000000";
+const TUNABLES: &str = "GLIBC_TUNABLES";
+
+/// The channel carries nothing, and closes with the pipe.
+type Drain = Option<(thread::JoinHandle<io::Result<Vec<u8>>>, Receiver<()>)>;
 
 /// Killed if dropped before `wait`.
 pub struct Running {
@@ -21,6 +29,9 @@ impl Running {
     /// Starts a run that the user does not see: its output is captured, and a crash is quick and dumps no core.
     pub fn captured(mut command: Command, stdin: Option<Arc<[u8]>>) -> io::Result<Self> {
         command.stdout(Stdio::piped()).stderr(Stdio::piped()).env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        if env::var_os(TUNABLES).is_none() {
+            command.env(TUNABLES, MALLOC_SETTINGS);
+        }
         // SAFETY: `setrlimit` is async-signal-safe.
         unsafe {
             command.pre_exec(|| {
@@ -60,6 +71,11 @@ impl Running {
         Ok(running)
     }
 
+    /// Waits for the captured output to end, but no longer than this.
+    pub fn outlasts(&self, patience: Duration) -> bool {
+        self.stdout.as_ref().is_some_and(|(_, open)| open.recv_timeout(patience) == Err(RecvTimeoutError::Timeout))
+    }
+
     pub fn wait(mut self) -> io::Result<Output> {
         let (stdout, stderr) = (drained(self.stdout.take())?, drained(self.stderr.take())?);
         // SAFETY: the signal information has a valid place to go. WNOWAIT keeps the id ours until `forget` has run.
@@ -86,14 +102,16 @@ impl Drop for Running {
 
 fn drain(pipe: Option<impl Read + Send + 'static>) -> io::Result<Drain> {
     pipe.map(|mut pipe| {
-        thread::Builder::new().spawn(move || {
-            let mut bytes = Vec::new();
+        let (sender, open) = mpsc::channel();
+        let reader = thread::Builder::new().spawn(move || {
+            let (mut bytes, _sender) = (Vec::new(), sender);
             pipe.read_to_end(&mut bytes).map(|_| bytes)
-        })
+        });
+        Ok((reader?, open))
     })
     .transpose()
 }
 
 fn drained(drain: Drain) -> io::Result<Vec<u8>> {
-    drain.map_or(Ok(Vec::new()), |thread| thread.join().expect("reading a pipe does not panic"))
+    drain.map_or(Ok(Vec::new()), |(thread, _)| thread.join().expect("reading a pipe does not panic"))
 }

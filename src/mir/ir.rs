@@ -32,6 +32,13 @@ pub struct IrFunction<'a> {
     late_body: Option<&'a dyn IrBody>,
 }
 
+/// Both operands are a type and a value.
+pub struct IndexedAccess<'a> {
+    pub is_write: bool,
+    pub vector: &'a str,
+    pub index: &'a str,
+}
+
 /// The lines of a function that an index has only the signature of.
 pub trait IrBody: std::fmt::Debug {
     /// Each call ends with its attributes, as in `call void @f() ; attributes { convergent }`.
@@ -180,5 +187,16 @@ impl<'a> IrFunction<'a> {
     /// The lines of the body.
     pub fn lines(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         self.late_body.map_or(self.body, IrBody::text).lines().map(str::trim_start)
+    }
+
+    /// Each `extractelement` and `insertelement` whose index is not a constant.
+    pub fn indexed_accesses(&self) -> impl Iterator<Item = IndexedAccess<'a>> + use<'a> {
+        self.lines().filter_map(|line| {
+            let (opcode, operands) = line.split_once(" = ")?.1.split_once(' ')?;
+            let position = ["extractelement", "insertelement"].iter().position(|it| *it == opcode)?;
+            let operands = list_items(operands);
+            let index = *operands.get(position + 1).filter(|index| index.contains('%'))?;
+            Some(IndexedAccess { is_write: position == 1, vector: operands[0], index })
+        })
     }
 }

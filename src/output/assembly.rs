@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use super::{OutputError, Patch, pal, symbol_of};
 
+const CODE_LENGTH: &str = "; codeLenInByte = ";
+
 /// Each byte is held as the character with its number, since names and inline asm need not be UTF-8.
 pub struct Assembly {
     lines: Vec<String>,
@@ -80,9 +82,15 @@ impl Assembly {
         Ok(changed)
     }
 
+    /// What llc takes the function's size to be. Nothing without `-asm-verbose`.
+    pub fn code_length(&self, function: &str) -> Option<usize> {
+        let lines = &self.lines[self.extent(function).ok()?.all.clone()];
+        lines.iter().find_map(|line| line.strip_prefix(CODE_LENGTH))?.parse().ok()
+    }
+
     /// Corrects a function's `codeLenInByte`. Says whether it was wrong.
     pub fn set_code_length(&mut self, function: &str, bytes: u32) -> Result<bool, OutputError> {
-        self.set(function, "; codeLenInByte = ", bytes)
+        self.set(function, CODE_LENGTH, bytes)
     }
 
     /// Patches a kernel's descriptor or header, if it has one. Says whether that changed it.

@@ -16,7 +16,8 @@ pub fn screen(cx: &Context) -> bool {
 }
 
 pub fn run(cx: &mut Context) -> Outcome {
-    if screen(cx) { Err(Unrepairable::new("an operation on a product may have been taken for a sum")) } else { Ok(()) }
+    let reason = "an operation on a product may have been taken for a sum";
+    if screen(cx) { Err(Unrepairable::new(reason).mended_by("ir-opaque-term")) } else { Ok(()) }
 }
 
 /// Whether an `add` reads the result of something else that reads a product. Casts and vector picks do not count.

@@ -7,7 +7,6 @@
 
 use super::{Context, Outcome, Unrepairable};
 use crate::analysis::{Edit, Word};
-use crate::mir::ir::list_items;
 use crate::mir::{Inst, InstId, Operand, PhysReg, Place, RegFlags, RegOperand, SubReg, VReg};
 use crate::target::indexing::Access;
 use crate::target::registers::Shape;
@@ -93,7 +92,7 @@ fn correct_index(cx: &Context, id: InstId, mut access: Access) -> Option<Edit> {
 fn add(cx: &Context, edit: &mut Edit, id: InstId, index: Operand, offset: u32) -> VReg {
     let (place, class, scc) = (Place::Before(id), cx.class_for(Shape::SGPR), RegOperand::implicit("scc"));
     let save = |it| Inst::defining(it, "S_CSELECT_B32").with_all([1, 0]).with(scc);
-    let saved = cx.is_live_at("scc", id).then(|| edit.define(place, class, save));
+    let saved = cx.is_live_at("scc", Place::Before(id)).then(|| edit.define(place, class, save));
     let add = |it| Inst::defining(it, "S_ADD_I32").with(index).with(i64::from(offset)).with(opcodes::clobber("scc"));
     let sum = edit.define(place, class, add);
     if let Some(saved) = saved {
@@ -132,12 +131,5 @@ fn may_have_lost_offset(cx: &Context) -> bool {
     };
     let is_given =
         |index: &str| function.parameters().iter().any(|it| it.rsplit(' ').next() == index.rsplit(' ').next());
-    function.lines().any(|line| {
-        let access =
-            line.split_once(" = extractelement ").zip(Some(1)).or(line.split_once(" = insertelement ").zip(Some(2)));
-        access.is_some_and(|((_, operands), at)| {
-            let operands = list_items(operands);
-            operands.get(at).is_some_and(|index| !is_harmless(operands[0]) && index.contains('%') && !is_given(index))
-        })
-    })
+    function.indexed_accesses().any(|access| !is_harmless(access.vector) && !is_given(access.index))
 }

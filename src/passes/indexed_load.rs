@@ -7,7 +7,6 @@ use std::collections::HashSet;
 
 use super::{Context, Outcome, Unrepairable};
 use crate::analysis::{Uniformity, Word};
-use crate::mir::ir::list_items;
 use crate::mir::{InstId, RegOperand};
 use crate::target::Defect;
 
@@ -23,7 +22,8 @@ pub fn screen(cx: &Context) -> bool {
 }
 
 pub fn run(cx: &mut Context) -> Outcome {
-    if screen(cx) { Err(Unrepairable::new("a vector is read by a scalar load at a divergent index")) } else { Ok(()) }
+    let reason = "a vector is read by a scalar load at a divergent index";
+    if screen(cx) { Err(Unrepairable::new(reason).mended_by("ir-opaque-vector")) } else { Ok(()) }
 }
 
 /// A load that llc has narrowed no longer says which IR value it is from.
@@ -38,10 +38,8 @@ fn lane_reads_in_address(cx: &Context, id: InstId) -> Vec<InstId> {
 }
 
 fn picks_from_loaded_vector(cx: &Context) -> bool {
-    let lines = || cx.ir_function().into_iter().flat_map(|function| function.lines());
-    let has_vector_load = lines().any(|line| line.contains(" = load <"));
-    let is_raw_pick =
-        |operands: Vec<&str>| operands.len() > 1 && operands[1].contains('%') && !operands[0].contains("%rllc");
-    has_vector_load
-        && lines().filter_map(|line| line.split_once(" = extractelement ")).any(|(_, it)| is_raw_pick(list_items(it)))
+    cx.ir_function().is_some_and(|function| {
+        function.lines().any(|line| line.contains(" = load <"))
+            && function.indexed_accesses().any(|access| !access.is_write && !access.vector.contains("%rllc"))
+    })
 }

@@ -39,7 +39,7 @@ fn find(cx: &Context, id: InstId) -> Option<Edit> {
     let terms = [(*offset).into(), index.clone()];
     let add = if cx.target.has_carryless_add() {
         Inst::defining(sum, "V_ADD_U32_e32").with_all(terms)
-    } else if cx.is_live_at("vcc", id) {
+    } else if cx.is_live_at("vcc", Place::Before(id)) {
         let carry = edit.new_reg(cx.class_for(Shape { file: RegFile::Sgpr, words: 2 }));
         Inst::defining(sum, "V_ADD_CO_U32_e64")
             .with(RegOperand::write(carry).with(RegFlags::DEAD))

@@ -6,7 +6,6 @@
 
 use super::{Context, Outcome};
 use crate::analysis::{Edit, Word};
-use crate::mir::ir::list_items;
 use crate::mir::{Inst, InstId, Operand, Place, RegFlags, RegOperand, SubReg};
 use crate::target::constants::{self, Type};
 use crate::target::indexing::{self, Access};
@@ -101,9 +100,7 @@ fn zeroed_for_nothing(cx: &Context) -> Vec<InstId> {
     let writes: Vec<_> = if applies { cx.candidates().filter(is_write).collect() } else { Vec::new() };
     let Some(function) = cx.ir_function().filter(|_| !writes.is_empty()) else { return Vec::new() };
 
-    let insertions = function.lines().filter_map(|line| Some(list_items(line.split_once(" = insertelement ")?.1)));
-    let bases: Vec<_> =
-        insertions.filter(|it| it.get(2).is_some_and(|index| index.contains('%'))).map(|it| it[0]).collect();
+    let bases: Vec<_> = function.indexed_accesses().filter(|it| it.is_write).map(|it| it.vector).collect();
     let is_plain =
         |base: &&str| (base.contains(" x i32> ") || base.contains(" x float> ")) && !base.ends_with("zeroinitializer");
     let undefined = bases.iter().filter(|base| base.ends_with("> undef") || base.ends_with("> poison")).count();

@@ -32,12 +32,18 @@ pub struct Unrepairable {
     pub reason: String,
     /// A flag of llc and a value for it, with which the code does not arise.
     pub avoided_by: Option<(&'static str, &'static str)>,
+    /// A pass on IR that does the same, and is tried first.
+    pub ir_remedy: Option<&'static str>,
 }
 
 impl Unrepairable {
     /// The pipeline fills in the function.
     pub fn new(reason: impl Into<String>) -> Self {
-        Self { function: String::new(), reason: reason.into(), avoided_by: None }
+        Self { function: String::new(), reason: reason.into(), avoided_by: None, ir_remedy: None }
+    }
+
+    pub fn mended_by(self, ir_pass: &'static str) -> Self {
+        Self { ir_remedy: Some(ir_pass), ..self }
     }
 
     pub fn avoided_by(self, flag: &'static str, value: &'static str) -> Self {
@@ -177,7 +183,8 @@ impl Pipeline {
         Target::new(self.release, processor, attribute("target-features").unwrap_or(&self.features))
     }
 
-    fn context<'a>(&'a mut self, function: &'a mut Function, ir: &'a IrIndex<'a>) -> Option<Context<'a>> {
+    /// Nothing unless the function is in SSA form.
+    pub fn context<'a>(&'a mut self, function: &'a mut Function, ir: &'a IrIndex<'a>) -> Option<Context<'a>> {
         let target = self.target_of(&function.name, ir);
         Some(Context {
             placeholders: Placeholders::new(target.generation),

@@ -14,7 +14,7 @@ pub fn find(cx: &Context, id: InstId) -> Option<Edit> {
     let [Operand::Reg(left), Operand::Reg(right)] = is_mask_logic.then(|| inst.arguments())? else { return None };
     let result = inst.result().filter(|_| left.vreg().is_some() && left.reread() == right.reread())?;
     let is_merged = cx.users(result).into_iter().any(|user| cx[user].opcode == inst.opcode);
-    (is_merged && !cx.next(id).is_some_and(|next| cx.is_live_at("scc", next))).then(|| {
+    (is_merged && !cx.is_live_at("scc", cx.after(id))).then(|| {
         Edit::new(cx, format!("made {} of one value a copy", inst.opcode))
             .replacing(id, Inst::copy(result, left.reread()))
     })

@@ -14,9 +14,11 @@ use crate::target::opcodes;
 pub fn screen(cx: &Context) -> bool {
     let may_saturate =
         |line: &str| [".sat.", "@llvm.umax.", "@llvm.umin.", " = select "].iter().any(|it| line.contains(it));
+    let is_literal = |value| !constants::is_inline(&cx.target, Type::I32, value);
+    let has_literal = |inst: &Inst| inst.arguments().iter().filter_map(|it| cx.constant(it)).any(is_literal);
     // Later processors saturate with an add that has no carry, and that llc treats rightly.
     !cx.target.has_carryless_add()
-        && cx.candidates().any(|id| has_carry(&cx[id]) && cx[id].name().ends_with("_e32"))
+        && cx.candidates().any(|id| has_carry(&cx[id]) && cx[id].name().ends_with("_e32") && has_literal(&cx[id]))
         && cx.ir_function().is_some_and(|function| function.lines().any(may_saturate))
 }
 

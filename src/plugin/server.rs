@@ -71,7 +71,7 @@ impl<'a> Server<'a> {
     }
 
     /// Works until llc closes the socket. `meet` is shown each function, and its position, before the passes are.
-    pub fn run(&mut self, mut meet: impl FnMut(u32, &Function, &IrIndex, &Pipeline)) -> Result<(), ServeError> {
+    pub fn run(&mut self, mut meet: impl FnMut(u32, &mut Function, &IrIndex, &mut Pipeline)) -> Result<(), ServeError> {
         while let Some(request) = wire::receive(self.socket)? {
             self.answer(contents(&request, message::FUNCTION)?, &mut meet)?.send(self.socket)?;
         }
@@ -95,7 +95,7 @@ impl<'a> Server<'a> {
     fn answer(
         &mut self,
         mut request: Reader,
-        meet: &mut impl FnMut(u32, &Function, &IrIndex, &Pipeline),
+        meet: &mut impl FnMut(u32, &mut Function, &IrIndex, &mut Pipeline),
     ) -> Result<Writer, ServeError> {
         let stages = self.stages_at(request.word()?)?;
         let (position, name, outline) = (request.word()?, request.text()?, request.text()?);
@@ -107,7 +107,7 @@ impl<'a> Server<'a> {
         let ir = IrIndex::new(&self.outline).with_body(&name, &body);
         let mut function = decode::function(&name, request.clone(), &mut self.names)?;
         if is_new {
-            meet(position, &function, &ir, self.pipeline);
+            meet(position, &mut function, &ir, self.pipeline);
         }
 
         let made_before = self.rewrites.len();

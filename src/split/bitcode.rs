@@ -5,9 +5,8 @@
 
 use std::ops::Range;
 
-use crate::ir::bitstream::{Bitstream, Block, FUNCTION_BLOCK, Item, MAGIC, MODULE_BLOCK};
+use crate::ir::bitstream::{Bitstream, FUNCTION_BLOCK, FUNCTION_RECORD, Item, MAGIC};
 
-const FUNCTION_RECORD: u64 = 8;
 const KERNEL_CONVENTION: u64 = 91;
 /// LLVM skips a block whose id it does not know.
 const UNKNOWN_BLOCK: u8 = 127;
@@ -38,14 +37,7 @@ struct Definition {
 impl<'a> Bitcode<'a> {
     pub fn read(module: &'a [u8]) -> Option<Self> {
         let bytes = module.strip_prefix(MAGIC)?;
-        let mut stream = Bitstream::new(bytes);
-        let mut block = loop {
-            match stream.next(&mut Block::top_level())? {
-                Item::Block(block) if block.id == MODULE_BLOCK => break block,
-                Item::Block(block) => stream.skip(&block),
-                Item::Record(_) | Item::End => return None,
-            }
-        };
+        let (mut stream, mut block) = Bitstream::at_module(module)?;
         let (mut definitions, mut bodies) = (Vec::new(), 0);
         loop {
             let after_code = stream.position() + block.code_width as usize;

@@ -27,6 +27,9 @@ impl Checkpoint {
     pub fn last(job: &Job, options: &Options, editor: &Editor) -> Result<Option<Self>, Failure> {
         let mut again = Editor::new(editor.pipeline.passes.clone(), job.release, &job.arguments, options);
         let Some(saved) = &editor.checkpoint else {
+            if let Some(plugin) = editor.plugin {
+                return plugin.checkpoint(job, again.pipeline)?.parsed().map(Some);
+            }
             MirTransport { always_resume: true }.walk(job, &mut again)?;
             return again.checkpoint.as_ref().map(Self::parsed).transpose();
         };

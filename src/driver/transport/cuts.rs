@@ -41,9 +41,8 @@ impl Cut {
     }
 
     /// The last cut alone, for where llc's SDWA peephole has nothing to do.
-    pub fn merged(cuts: &[Self]) -> Vec<Self> {
-        let stages = cuts.iter().flat_map(|cut| cut.stages.clone()).collect();
-        cuts.last().map(|last| Self { stages, ..last.clone() }).into_iter().collect()
+    pub fn merged(cuts: &[Self]) -> Self {
+        Self { stages: cuts.iter().flat_map(|cut| cut.stages.clone()).collect(), ..cuts[cuts.len() - 1].clone() }
     }
 
     pub fn precedes_stock_sdwa(&self) -> bool {

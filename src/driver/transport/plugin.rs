@@ -1,28 +1,53 @@
 //! The transport that runs llc once, with the plugin loaded.
 
 use std::collections::BTreeMap;
+use std::thread;
 
-use super::{Failure, Transport, finish_output};
-use crate::cli::{Options, TransportChoice};
+use super::cuts::Cut;
+use super::walk::{Stop, stopping_at};
+use super::{Checkpoint, Failure, Transport, finish_output};
+use crate::cli::{Options, TransportChoice, Tuning};
 use crate::driver::editor::Editor;
 use crate::driver::job::{Job, Product};
+use crate::driver::tune;
 use crate::llc::Llc;
+use crate::llc::jobs::Slot;
+use crate::passes::{Context, Pipeline};
 use crate::plugin::{Greeting, Mismatch, Plugin, Quota, ServeError, Server};
 use crate::report::FunctionFacts;
+use crate::target::matrix;
 
 #[derive(Clone, Copy)]
-pub struct PluginTransport(Plugin);
+pub struct PluginTransport {
+    plugin: Plugin,
+    tuning: Tuning,
+}
 
 impl Transport for PluginTransport {
     fn compile(&self, job: &Job, editor: &mut Editor) -> Result<Option<Product>, Failure> {
         let fresh = editor.pipeline.clone();
-        let (mut product, positions) = self.run(job, editor, None)?;
+        editor.plugin = Some(*self).filter(|_| job.arguments.value("start-before").is_none());
+        let mut may_prepare = editor.plugin.is_some() && tune::is_on(job, self.tuning);
+        // A second try needs the MIR of the last cut. An idle job fetches it meanwhile, if the try is likely.
+        let (mut product, positions) = thread::scope(|scope| {
+            let mut prepared = None;
+            let result = self.run(job, editor, None, |cx| {
+                if may_prepare && tune::is_likely(cx, self.tuning) {
+                    may_prepare = false;
+                    let fetch = |_slot| self.checkpoint(job, fresh.clone()).ok();
+                    prepared = Slot::take()
+                        .and_then(|slot| thread::Builder::new().spawn_scoped(scope, move || fetch(slot)).ok());
+                }
+            });
+            editor.checkpoint = prepared.and_then(|thread| thread.join().ok()?);
+            result
+        })?;
         // The limit counts stage by stage, so which rewrites come first is known only when all have been seen.
         if positions.len() > fresh.limit {
             let mut quota = Quota::new();
             positions[..fresh.limit].iter().for_each(|&position| *quota.entry(position).or_default() += 1);
             editor.pipeline = fresh;
-            (product, _) = self.run(job, editor, Some(quota))?;
+            (product, _) = self.run(job, editor, Some(quota), |_| {})?;
         }
         finish_output(product, job, &[], editor).map(Some)
     }
@@ -40,20 +65,39 @@ impl PluginTransport {
             TransportChoice::Mir => None,
             TransportChoice::Plugin => Some(Plugin::of_release(llc)?),
         };
-        Ok(plugin.map(Self))
+        Ok(plugin.map(|plugin| Self { plugin, tuning: options.tuning() }))
     }
 
-    /// Also gives, for each rewrite, the position of its function.
-    fn run(self, job: &Job, editor: &mut Editor, quota: Option<Quota>) -> Result<(Product, Vec<u32>), Failure> {
+    /// Runs llc up to the last cut, with the passes of the stages before it.
+    pub(super) fn checkpoint(self, job: &Job, pipeline: Pipeline) -> Result<Checkpoint, Failure> {
+        let cuts = Cut::later(&job.arguments);
+        let (last, mut editor) = (&cuts[cuts.len() - 1], Editor::resuming(pipeline));
+        editor.pipeline.passes.retain(|pass| cuts[0].precedes_stock_sdwa() || !pass.guards_stock_sdwa);
+        let (product, _) =
+            self.run(&Job { arguments: stopping_at(last, job), ..job.clone() }, &mut editor, None, |_| {})?;
+        Ok(Checkpoint::new(&Stop::reached(job, last, product)?, &editor))
+    }
+
+    /// Also gives, for each rewrite, the position of its function. `look` is shown those that may get a second try.
+    fn run(
+        self,
+        job: &Job,
+        editor: &mut Editor,
+        quota: Option<Quota>,
+        mut look: impl FnMut(&Context),
+    ) -> Result<(Product, Vec<u32>), Failure> {
         let mut arguments = job.arguments.clone();
         let stdin = job.source.attach(&mut arguments);
-        let (run, socket) = job.start_prepared("plugin", arguments, stdin, |command| self.0.attach(command))?;
+        let (run, socket) = job.start_prepared("plugin", arguments, stdin, |command| self.plugin.attach(command))?;
 
         let mut functions = BTreeMap::new();
         let mut server = Server::new(&socket, &mut editor.pipeline, quota);
         let served = Greeting::receive(&socket).and_then(|_| {
             server.run(|position, function, ir, pipeline| {
                 functions.entry(position).or_insert_with(|| FunctionFacts::of(function, ir, pipeline));
+                if function.insts().any(|id| matrix::is_mfma(&function[id])) || self.tuning == Tuning::All {
+                    pipeline.context(function, ir).inspect(&mut look);
+                }
             })
         });
         let positions = server.finish();

@@ -8,11 +8,11 @@ use crate::cli::Arguments;
 use crate::driver::editor::Editor;
 use crate::driver::job::{Job, Product, RunError};
 use crate::driver::side_file::{SideFile, group_remarks_by_function};
-use crate::mir::Module;
 use crate::mir::ir::IrIndex;
+use crate::mir::{Function, Module};
 use crate::output::Patch;
 use crate::passes::Stage;
-use crate::target::{Defect, SdwaSupport, Target};
+use crate::target::{Defect, SdwaSupport};
 
 pub struct MirTransport {
     /// Take every cut after the survey, and finish from the last one, even with nothing to rewrite.
@@ -33,52 +33,59 @@ impl MirTransport {
     /// Edits at each cut that is worth making, and rests at the last of them.
     pub(super) fn walk(&self, job: &Job, editor: &mut Editor) -> Result<Option<Stop>, Failure> {
         let mut cuts = Cut::later(&job.arguments);
-        let Some(survey) = self.late_survey(job, editor, &mut cuts).map(Ok).or_else(|| survey(job, &mut cuts)) else {
-            return Ok(None);
-        };
-        if !cuts[0].precedes_stock_sdwa() {
+        let mut last = self.last_cut_first(job, editor, &cuts);
+        let serving = last.take_if(|stop| serves_both_stages(stop, editor));
+        let serving = serving.map(|stop| Ok(Stop { cut: Cut::merged(&cuts), ..stop }));
+        let Some(mut survey) = serving.or_else(|| survey(job, editor, &mut cuts)) else { return Ok(None) };
+        let mut stop = repair_selection(job, editor, &mut survey)?.map_or(survey, |it| it.advance(job, &cuts[0]))?;
+        cuts.retain(|cut| cut.stages.iter().all(|stage| !stop.cut.stages.contains(stage)));
+        if !stop.cut.precedes_stock_sdwa() {
             editor.pipeline.passes.retain(|pass| !pass.guards_stock_sdwa);
         }
-        let mut stop = repair_selection(job, editor, survey, &cuts[0])?;
         stop.edit(editor)?;
-        for cut in &cuts[1..] {
-            if !self.always_resume && !cut.stages.iter().any(|&stage| editor.wants(stage, &mut stop.module)) {
-                break;
-            }
-            stop = match stop.advance(job, cut) {
-                // What cannot be carried may still need a repair, and that must not go unnoticed.
-                Err(_) if !self.always_resume && !editor.has_rewritten() => Stop::first(job, cut)?,
-                next => next?,
+        for cut in &cuts {
+            stop = match last.take().filter(|_| !editor.has_rewritten()) {
+                Some(last) => last,
+                None if !self.always_resume && !cut.stages.iter().any(|&it| editor.wants(it, &mut stop.module)) => {
+                    break;
+                }
+                None => match stop.advance(job, cut) {
+                    // What cannot be carried may still need a repair, and that must not go unnoticed.
+                    Err(_) if !self.always_resume && !editor.has_rewritten() => Stop::first(job, editor, cut)?,
+                    next => next?,
+                },
             };
             stop.edit(editor)?;
         }
         Ok(Some(stop))
     }
 
-    /// Where no function has SDWA, the last cut serves both stages, which saves a trip through MIR.
-    /// If llc dies on the way there, an earlier cut may still mend that.
-    fn late_survey(&self, job: &Job, editor: &Editor, cuts: &mut Vec<Cut>) -> Option<Stop> {
-        let pipeline = &editor.pipeline;
-        let lacks_sdwa = |target: Target| target.sdwa() == SdwaSupport::None;
-        let named = Target::new(job.release, &pipeline.processor, &pipeline.features);
-        if self.always_resume || cuts.len() == 1 || pipeline.processor.is_empty() || !lacks_sdwa(named) {
-            return None;
-        }
-        let merged = Cut::merged(cuts);
-        let stop = Stop::first(job, &merged[0]).ok()?;
-        let ir = IrIndex::new(stop.module.ir.as_deref().unwrap_or_default());
-        if !stop.module.functions.iter().all(|function| lacks_sdwa(pipeline.target_of(&function.name, &ir))) {
-            return None;
-        }
-        *cuts = merged;
-        Some(stop)
+    /// Most modules need no other cut. If llc dies on the way there, an earlier one may still mend that.
+    fn last_cut_first(&self, job: &Job, editor: &mut Editor, cuts: &[Cut]) -> Option<Stop> {
+        let [_, last] = cuts else { return None };
+        let starts_at_the_top = job.arguments.value("start-before").is_none();
+        (starts_at_the_top && !self.always_resume).then(|| Stop::first(job, editor, last).ok())?
     }
 }
 
+/// Whether the cut before llc's SDWA peephole can be left out: the peephole has made nothing, right or wrong, and
+/// either it never could, or no other pass has work there.
+fn serves_both_stages(stop: &mut Stop, editor: &Editor) -> bool {
+    let ir = IrIndex::new(stop.module.ir.as_deref().unwrap_or_default());
+    let lacks_sdwa = |function: &Function| editor.pipeline.target_of(&function.name, &ir).sdwa() == SdwaSupport::None;
+    let uses_sdwa = |function: &Function| function.insts().any(|id| function[id].name().ends_with("_sdwa"));
+    if stop.module.functions.iter().all(lacks_sdwa) {
+        return true;
+    }
+    let mut others = editor.pipeline.clone();
+    others.passes.retain(|pass| !pass.guards_stock_sdwa);
+    !stop.module.functions.iter().any(uses_sdwa) && !others.wants(Stage::BeforeSdwa, &mut stop.module)
+}
+
 /// Goes to the first cut that the user's `-start-before` has not left behind, and drops the cuts before it.
-fn survey(job: &Job, cuts: &mut Vec<Cut>) -> Option<Result<Stop, Failure>> {
+fn survey(job: &Job, editor: &mut Editor, cuts: &mut Vec<Cut>) -> Option<Result<Stop, Failure>> {
     loop {
-        match Stop::first(job, &cuts[0]) {
+        match Stop::first(job, editor, &cuts[0]) {
             Err(Failure::Run(RunError::Failed { stderr, .. })) if stderr.contains("Cannot stop compilation") => {
                 let missed = cuts.remove(0);
                 cuts.first_mut()?.stages.splice(..0, missed.stages);
@@ -88,13 +95,12 @@ fn survey(job: &Job, cuts: &mut Vec<Cut>) -> Option<Result<Stop, Failure>> {
     }
 }
 
-/// Starts again from an earlier cut if the survey calls for it, or died, and comes back to the survey's cut.
+/// Starts again from an earlier cut if the survey calls for it, or died. Gives nothing if that has changed nothing.
 fn repair_selection(
     job: &Job,
     editor: &mut Editor,
-    mut survey: Result<Stop, Failure>,
-    cut: &Cut,
-) -> Result<Stop, Failure> {
+    survey: &mut Result<Stop, Failure>,
+) -> Result<Option<Stop>, Failure> {
     let mut repaired: Option<Stop> = None;
     for early in Cut::early() {
         // What an earlier repair has changed, the survey cannot speak for.
@@ -103,7 +109,7 @@ fn repair_selection(
             Some(stop) => stop.advance(job, &early)?,
             None if survey.as_mut().is_ok_and(is_needless) => continue,
             None if early.stages == [Stage::Raw] && job.arguments.switch("global-isel") == Some(true) => continue,
-            None => match Stop::first(job, &early) {
+            None => match Stop::first(job, editor, &early) {
                 Err(_) if job.arguments.value("start-before").is_some() => continue,
                 stop => stop?,
             },
@@ -111,7 +117,7 @@ fn repair_selection(
         stop.edit(editor)?;
         repaired = editor.has_rewritten().then_some(stop);
     }
-    repaired.map_or(survey, |stop| stop.advance(job, cut))
+    Ok(repaired)
 }
 
 /// A compile that rests at a cut.
@@ -127,8 +133,13 @@ pub(super) struct Stop {
 }
 
 impl Stop {
-    fn first(job: &Job, cut: &Cut) -> Result<Self, Failure> {
-        let product = job.start(&cut.name(), stopping_at(cut, job))?.finish()?;
+    fn first(job: &Job, editor: &mut Editor, cut: &Cut) -> Result<Self, Failure> {
+        let product = editor.plain_run.beside(job.start(&cut.name(), stopping_at(cut, job))?)?;
+        Self::reached(job, cut, product)
+    }
+
+    /// From the product of a run that began where the job does.
+    pub fn reached(job: &Job, cut: &Cut, product: Product) -> Result<Self, Failure> {
         // A compile that starts from MIR has no more state than MIR can hold.
         Self::new(cut, product, job.source.is_mir.then(Vec::new))
     }
@@ -178,7 +189,7 @@ impl Stop {
     }
 }
 
-fn stopping_at(cut: &Cut, job: &Job) -> Arguments {
+pub(super) fn stopping_at(cut: &Cut, job: &Job) -> Arguments {
     let mut arguments = job.arguments.clone();
     cut.stop(&mut arguments);
     SideFile::keep_joinable(&mut arguments);

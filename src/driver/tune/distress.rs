@@ -5,8 +5,19 @@ use object::LittleEndian as LE;
 use object::elf::FileHeader64;
 use object::read::elf::{FileHeader, SectionHeader};
 
+use crate::analysis::Pressure;
+use crate::cli::Tuning;
 use crate::output::Format;
 use crate::output::statistics::Statistics;
+use crate::passes::Context;
+use crate::target::budget::Budget;
+
+/// A guess from the code just after selection. A wrong one only costs time.
+pub fn is_likely(cx: &Context, tuning: Tuning) -> bool {
+    // With two files, every accumulator that other instructions touch is copied, whatever the room.
+    let room = |budget: Budget| if cx.target.has_unified_accumulators() { budget.vgprs } else { budget.vgprs / 2 };
+    tuning == Tuning::All || cx.budget().is_some_and(|budget| Pressure::new(cx).peak() > room(budget))
+}
 
 pub fn is_distressed(statistics: &Statistics) -> bool {
     statistics.vgpr_spills > 0 || statistics.mfma_loop_agpr_copies > 0

@@ -8,6 +8,7 @@ mod verdict;
 
 use std::collections::BTreeMap;
 
+pub use distress::is_likely;
 pub use variants::{ACCUMULATORS, fixes_mfma_form};
 
 use self::distress::{is_distressed, may_hold_distress};
@@ -82,14 +83,15 @@ pub fn improve(
 
 /// False if [`improve`] would leave this output alone. `is_rehomed` tells whether [`ACCUMULATORS`] has changed it.
 pub fn may_improve(job: &Job, options: &Options, output: &[u8], is_rehomed: bool) -> bool {
-    let is_wanted = match options.tuning() {
-        Tuning::Off => false,
-        Tuning::Distressed => job.triple.contains("amdhsa") && (is_rehomed || may_hold_distress(output, job.format)),
-        Tuning::All => true,
-    };
+    let is_wanted = || options.tuning() == Tuning::All || is_rehomed || may_hold_distress(output, job.format);
     let has_candidate =
         || Statistics::of_all(&Assembly::parse(output)).iter().any(|(_, it)| calls_for_try(options, it));
-    is_wanted && job.arguments.text("O") != Some("0") && (is_rehomed || !is_readable(job) || has_candidate())
+    is_on(job, options.tuning()) && is_wanted() && (is_rehomed || !is_readable(job) || has_candidate())
+}
+
+pub fn is_on(job: &Job, tuning: Tuning) -> bool {
+    let has_statistics = tuning == Tuning::All || job.triple.contains("amdhsa");
+    tuning != Tuning::Off && has_statistics && job.arguments.text("O") != Some("0")
 }
 
 fn calls_for_try(options: &Options, statistics: &Statistics) -> bool {

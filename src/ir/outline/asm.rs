@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::is_bitcode;
-use crate::ir::bitstream::{Bitstream, Block, CONSTANTS_BLOCK, FUNCTION_BLOCK, Item, MAGIC, MODULE_BLOCK};
+use crate::ir::bitstream::{Bitstream, CONSTANTS_BLOCK, FUNCTION_BLOCK, Item, MODULE_BLOCK, without_wrapper};
 
 /// The last two can put the name of a directive together from pieces.
 const DIRECTIVES: [&str; 4] = [".include", ".incbin", ".macro", ".irp"];
@@ -37,8 +37,8 @@ fn unescaped(text: &[u8]) -> Vec<u8> {
 }
 
 fn bitcode_asm(module: &[u8]) -> Option<Vec<u8>> {
-    let mut stream = Bitstream::new(module.strip_prefix(MAGIC)?);
-    let mut open = vec![Block::top_level()];
+    let (mut stream, block) = Bitstream::at_module(without_wrapper(module)?)?;
+    let mut open = vec![block];
     let mut text = Vec::new();
     loop {
         let block = open.last_mut()?;

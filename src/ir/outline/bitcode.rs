@@ -6,7 +6,9 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use super::{Operator, Outline};
-use crate::ir::bitstream::{Bitstream, Block, CONSTANTS_BLOCK, FUNCTION_BLOCK, Item, MAGIC, MODULE_BLOCK};
+use crate::ir::bitstream::{
+    Bitstream, Block, CONSTANTS_BLOCK, FUNCTION_BLOCK, FUNCTION_RECORD, Item, MODULE_BLOCK, without_wrapper,
+};
 
 const TYPE_BLOCK: u64 = 17;
 
@@ -43,18 +45,10 @@ struct Reader {
 }
 
 pub fn outline(module: &[u8]) -> Option<Outline> {
-    let mut stream = Bitstream::new(module.strip_prefix(MAGIC)?);
-    loop {
-        match stream.next(&mut Block::top_level())? {
-            Item::Block(block) if block.id == MODULE_BLOCK => {
-                let mut reader = Reader::default();
-                reader.block(&mut stream, block)?;
-                return Some(reader.finish());
-            }
-            Item::Block(block) => stream.skip(&block),
-            Item::Record(_) | Item::End => return None,
-        }
-    }
+    let (mut stream, block) = Bitstream::at_module(without_wrapper(module)?)?;
+    let mut reader = Reader::default();
+    reader.block(&mut stream, block)?;
+    Some(reader.finish())
 }
 
 impl Reader {
@@ -126,13 +120,12 @@ impl Reader {
     fn global(&mut self, record: &[u64]) -> Option<()> {
         const VERSION: u64 = 1;
         const VARIABLE: u64 = 7;
-        const FUNCTION: u64 = 8;
         const ALIAS: u64 = 14;
         const IFUNC: u64 = 15;
         match *record {
             // The layouts here are those of version 2, which LLVM has written since release 5.
             [VERSION, version] => return (version == 2).then_some(()),
-            [FUNCTION, _name_offset, _name_size, ty, _convention, is_declaration, ..] => {
+            [FUNCTION_RECORD, _name_offset, _name_size, ty, _convention, is_declaration, ..] => {
                 let Type::Function { parameters, .. } = self.ty(ty)? else { return None };
                 self.bodies.extend((is_declaration == 0).then_some(parameters));
             }

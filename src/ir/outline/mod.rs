@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use memchr::memmem;
 
-use super::bitstream::MAGIC;
+use super::bitstream::{MAGIC, WRAPPER_MAGIC};
 pub use asm::asm_may_read_files;
 
 /// May hold more than the module does, but never less.
@@ -53,5 +53,5 @@ impl Outline {
 
 /// Bare bitcode, or bitcode in its wrapper.
 pub fn is_bitcode(module: &[u8]) -> bool {
-    module.starts_with(MAGIC) || module.starts_with(b"\xDE\xC0\x17\x0B")
+    module.starts_with(MAGIC) || module.starts_with(WRAPPER_MAGIC)
 }

@@ -70,16 +70,19 @@ pub static RESPELLINGS: &[Respelling] = &[
     },
 ];
 
-/// Those that this release needs and that a quick look at the module, text or bitcode, does not rule out.
-pub fn screened(module: &[u8], release: Release, given_up: &[String]) -> Vec<&'static Respelling> {
-    let outline = Outline::of(module);
-    let may_apply =
-        |it: &Respelling| it.may_apply.map_or(!given_up.is_empty(), |screen| outline.as_ref().is_none_or(screen));
+/// A pass on IR that a MIR pass has asked for, and the function in which.
+pub type Remedy = (&'static str, String);
+
+/// Those that this release needs, and that the module's outline does not rule out.
+pub fn screened(outline: Option<&Outline>, release: Release, remedies: &[Remedy]) -> Vec<&'static Respelling> {
+    let may_apply = |it: &Respelling| {
+        it.may_apply.map_or(remedies.iter().any(|(pass, _)| *pass == it.name), |screen| outline.is_none_or(screen))
+    };
     RESPELLINGS.iter().filter(|it| release.has(it.defect) && may_apply(it)).collect()
 }
 
 /// The new text and what was changed, which may be nothing.
-pub fn respell(ir: &str, respellings: &[&'static Respelling], given_up: &[String]) -> (String, Vec<Rewrite>) {
+pub fn respell(ir: &str, respellings: &[&'static Respelling], remedies: &[Remedy]) -> (String, Vec<Rewrite>) {
     let mut writer = Writer { text: String::with_capacity(ir.len()), ..Writer::default() };
     // A lane read without a token would not verify there.
     writer.can_read_lanes = !ir.contains("@llvm.experimental.convergence.");
@@ -92,7 +95,8 @@ pub fn respell(ir: &str, respellings: &[&'static Respelling], given_up: &[String
         }
         let made_before = rewrites.len();
         if let Some(mut instruction) = Instruction::read(line) {
-            for respelling in respellings.iter().filter(|it| it.may_apply.is_some() || given_up.contains(&function)) {
+            let is_asked_for = |name| remedies.iter().any(|remedy| (remedy.0, &remedy.1) == (name, &function));
+            for respelling in respellings.iter().filter(|it| it.may_apply.is_some() || is_asked_for(it.name)) {
                 let description = (respelling.apply)(&mut instruction, &mut writer).map(str::to_owned);
                 rewrites.extend(description.map(|description| Rewrite {
                     pass: respelling.name,

@@ -125,7 +125,8 @@ fn can_use_vcc(cx: &Context, id: InstId, condition: RegOperand) -> bool {
     let compare = cx
         .source_of(condition)
         .filter(|&def| cx[def].name().starts_with("V_CMP") && cx.block_of(def) == cx.block_of(id));
-    compare.and(condition.vreg()).is_some_and(|mask| cx.use_count(mask) == 1) && !cx.is_live_at("vcc", id)
+    compare.and(condition.vreg()).is_some_and(|mask| cx.use_count(mask) == 1)
+        && !cx.is_live_at("vcc", Place::Before(id))
 }
 
 fn convertible(cx: &Context, id: InstId) -> Option<Alu> {

@@ -15,8 +15,10 @@ use crate::target::{inline_asm, opcodes};
 pub(super) fn around(cx: &Context, user: InstId) -> Result<Edit, Unrepairable> {
     let what =
         if opcodes::is_call(&cx[user]) { "an inreg argument of a call" } else { "a scalar operand of inline asm" };
-    let refuse =
-        |why: &str| Unrepairable::new(format!("{what} is divergent (it may differ from lane to lane), and {why}"));
+    let refuse = |why: &str| {
+        Unrepairable::new(format!("{what} is divergent (it may differ from lane to lane), and {why}"))
+            .mended_by("ir-waterfall")
+    };
     if cx[user].name().starts_with("SI_TCRETURN") {
         return Err(refuse("a tail call cannot be repeated").avoided_by("disable-tail-calls", "true"));
     }
@@ -31,7 +33,7 @@ fn obstacle(cx: &Context, user: InstId) -> Option<&'static str> {
     let is_scalar = |operand: RegOperand| cx.shape(operand).is_none_or(|shape| !shape.is_vector());
     if inst.is_inline_asm() {
         let has_effects = inline_asm::has_effects(inst) || inst.writes().filter_map(RegOperand::physical).any(is_exec);
-        let keeps_scc = cx.is_live_at("scc", user) || cx.next(user).is_some_and(|next| cx.is_live_at("scc", next));
+        let keeps_scc = cx.is_live_at("scc", Place::Before(user)) || cx.is_live_at("scc", cx.after(user));
         [
             (has_effects, "the statement has side effects, so it cannot be repeated"),
             (inline_asm::outputs(inst).any(is_scalar), "the statement has a scalar result"),
