@@ -1,4 +1,4 @@
-//! Compiles the plugin's shim, which `rllc` embeds. Without LLVM's headers it leaves an empty file in its place.
+//! Compiles the plugin's shim, which `rllc` embeds, and finds the libLLVM for `rllc-ir`. Either may be left out.
 
 use std::collections::BTreeSet;
 use std::error::Error;
@@ -8,6 +8,9 @@ use std::process::Command;
 use std::{env, fs, io};
 
 const SOURCES: &str = "src/plugin/shim";
+const RELEASE: &str = include_str!("llvm-version.txt");
+/// The one that inkwell is built for.
+const LIBRARY: &str = "libLLVM.so.22.1";
 /// The first release that has `RegisterTargetPassConfigCallback`.
 const OLDEST_RELEASE: u32 = 21;
 
@@ -22,14 +25,35 @@ fn main() -> Result<(), Box<dyn Error>> {
     if env::var_os("CARGO_FEATURE_PLUGIN").is_some() {
         match build(&library, &digest) {
             Ok(built_for) => version = built_for,
-            Err(error) => println!("cargo::warning=the plugin is left out, which makes rllc slower: {error}"),
+            Err(error) => {
+                println!("cargo::warning=the plugin is left out, so rllc is slower and cannot serve clang: {error}")
+            }
         }
     }
     if version.is_empty() {
         fs::write(&library, "")?;
     }
     println!("cargo::rustc-env=RLLC_PLUGIN_LLVM={version}");
+    println!("cargo::rustc-check-cfg=cfg(has_llvm)");
+    if env::var_os("CARGO_FEATURE_IR_STAGE").is_some() && link_llvm().is_none() {
+        println!("cargo::warning=the IR stage is left out: there is no {LIBRARY}; install llvm-{}", RELEASE.trim());
+    }
     Ok(())
+}
+
+/// The C API needs no header, so the library that llc itself runs with will do.
+fn link_llvm() -> Option<()> {
+    let in_folder = |config| Some(Path::new(&ask(config, "--libdir").ok()?).join(LIBRARY));
+    let configured = llvm_config().ok().as_deref().and_then(in_folder);
+    let from_system = || {
+        let mut compiler = cc::Build::new().try_get_compiler().ok()?.to_command();
+        output_of(compiler.arg(format!("-print-file-name={LIBRARY}"))).ok().map(PathBuf::from)
+    };
+    let library = configured.filter(|it| it.is_file()).or_else(from_system)?.canonicalize().ok()?;
+    println!("cargo::rustc-link-arg-bin=rllc-ir={}", library.display());
+    println!("cargo::rustc-link-arg-bin=rllc-ir=-Wl,-rpath,{}", library.parent()?.display());
+    println!("cargo::rustc-cfg=has_llvm");
+    Some(())
 }
 
 /// Tells an installed shim that is out of date from the one whose messages this build understands.
@@ -54,7 +78,7 @@ fn build(library: &Path, digest: &str) -> Result<String, Box<dyn Error>> {
     let hook = headers.join("llvm/Target/RegisterTargetPassConfigCallback.h");
     println!("cargo::rerun-if-changed={}", hook.display());
     if !hook.is_file() {
-        return Err(format!("LLVM's headers are not in {}", headers.display()).into());
+        return Err(format!("LLVM's headers are not in {}; install llvm-{}-dev", headers.display(), numbers[0]).into());
     }
 
     let mut compiler = cc::Build::new();
@@ -76,7 +100,7 @@ fn llvm_config() -> Result<PathBuf, Box<dyn Error>> {
     if let Some(chosen) = env::var_os("RLLC_LLVM_CONFIG") {
         return Ok(chosen.into());
     }
-    let release = include_str!("llvm-version.txt").trim();
+    let release = RELEASE.trim();
     let mut candidates = [format!("llvm-config-{release}"), "llvm-config".into()].map(PathBuf::from).into_iter();
     let missing = || format!("there is no llvm-config; install llvm-{release}-dev or set RLLC_LLVM_CONFIG").into();
     candidates.find(|config| ask(config, "--version").is_ok()).ok_or_else(missing)

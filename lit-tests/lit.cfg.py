@@ -54,6 +54,13 @@ offer("FileCheck", default_bin / "FileCheck")
 config.environment["PATH"] += os.pathsep + str(default_bin)
 offer("%check-kernel", REPOSITORY / "tests/oracle/check-kernel", f"--llvm={release}", f"--command={rllc}")
 
+offer("clang", tested_bin / "clang")
+offer("%clang", tested_bin / "clang", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib", "-O2")
+offer("%lld", tested_bin / "ld.lld")
+offer("%check-opencl", REPOSITORY / "lit-tests/clang-and-lld/Inputs/check", rllc.with_name("rllc-tool"), tested_bin)
+if lit_config.params.get("transport") != "mir" and release == default_release and (tested_bin / "clang").exists():
+    config.available_features.add("clang-plugin")
+
 if browser := shutil.which("chromium"):
     # Chromium does not start as root with its sandbox.
     as_root = ["--no-sandbox"] if os.geteuid() == 0 else []

@@ -99,10 +99,55 @@ const FIELD: &str = "%3:vgpr_32 = V_LSHRREV_B32_e64 3, %0 | %9 = V_AND_B32_e32 1
     "%4:vgpr_32 = V_MOV_B32_e32 7 | %9 = DS_READ_B32 %4, 0, 0",
     ("e32 7", "e32 8")
 )]
+#[case::accumulator_moved(
+    "%9 = V_MFMA_F32_4X4X1F32_e64 %0, %1, %0, 0, 0, 0",
+    "%3:agpr_32 = COPY %0 | %9 = V_MFMA_F32_4X4X1F32_vgprcd_e64 %0, %1, %3, 0, 0, 0",
+    ("COPY %0", "COPY %1")
+)]
 fn a_wrong_rewrite_is_refuted(#[case] old: &str, #[case] right: &str, #[case] mistake: (&str, &str)) {
     assert_eq!(verify(old, right), Equivalence::Proved);
     let verdict = verify(old, &right.replacen(mistake.0, mistake.1, 1));
     assert!(matches!(verdict, Equivalence::Refuted(_)), "{verdict}");
+}
+
+const LOAD: &str = "%9 = DS_READ_B32 %0, 0, 0 :: (load (s32), addrspace 3)";
+
+#[rstest]
+#[case(
+    LOAD,
+    "GLOBAL_STORE_DWORD %0, %1 :: (store (s32), addrspace 1)",
+    "DS_WRITE_B32 %0, %1 :: (store (s32), addrspace 3)"
+)]
+#[case(LOAD, "S_CMP_EQ_U32 %2, 0, implicit-def $scc", "S_BARRIER")]
+#[case(LOAD, "DS_READ_B32 %1 :: (load (s32), addrspace 3)", "DS_READ_B32 %1 :: (volatile load (s32), addrspace 3)")]
+#[case(LOAD, "GLOBAL_STORE_DWORD %0, %1 :: (store (s32))", "FLAT_STORE_DWORD %0, %1 :: (store (s32))")]
+#[case("%9 = COPY %0", "$vcc = S_MOV_B64 0", "$exec = S_MOV_B64 0")]
+#[case("%9 = COPY $scc", "S_BARRIER", "S_CMP_EQ_U32 %2, 0, implicit-def $scc")]
+#[case("%9 = COPY $vcc_lo", "$m0 = COPY %2", "INLINEASM &\"\", 1")]
+#[case("%9 = COPY %3", "%4:vgpr_32 = COPY %0", "%3:vgpr_32 = COPY %0")]
+fn an_instruction_may_not_pass_what_it_depends_on(#[case] moved: &str, #[case] free: &str, #[case] bound: &str) {
+    let swapped = |first: &str| {
+        judge(&format!("{first} | {moved}"), moved, "gfx900", |code, edit, target| {
+            let id = edit.sites().next().unwrap();
+            let mut edit = Edit::new(code, "");
+            edit.remove(id);
+            edit.insert(Place::Before(code.previous(id).unwrap()), code[id].clone());
+            Verifier::default().verify(code, &edit, &Placeholders::new(target.generation)).unwrap()
+        })
+    };
+    assert_eq!(swapped(free), Equivalence::Proved);
+    assert!(matches!(swapped(bound), Equivalence::Refuted(_)), "{}", swapped(bound));
+}
+
+#[test]
+fn a_lane_read_is_proved_only_of_a_value_that_scalars_decide() {
+    let read = |source: &str| {
+        let old =
+            format!("%3:vgpr_32 = V_ADD_F32_e64 0, {source}, 0, 1, 0, 0 | %4:sgpr_32 = COPY %3 | $sgpr4 = COPY %3");
+        verify(&old, "%5:sgpr_32 = V_READFIRSTLANE_B32 %3 | $sgpr4 = COPY %5").to_string()
+    };
+    assert_eq!(read("%2"), "proved");
+    assert!(read("%0").starts_with("not checked: it rests on a value being uniform"));
 }
 
 #[test]
@@ -121,6 +166,7 @@ fn what_has_no_model_is_not_called_proved() {
 #[case("gfx900", "%3:vreg_64 = IMPLICIT_DEF | %9 = COPY %3.sub1", (".sub1", ""), "widths")]
 #[case("gfx900", "%3:vgpr_32 = COPY %0 | %9 = COPY %3", ("%3:vgpr_32 = COPY %0", "%1:vgpr_32 = COPY %0"), "has a definition")]
 #[case("gfx900", "^%3:vgpr_32 = COPY %0 | %9 = COPY %3", ("COPY %0", "COPY %8"), "before its definition")]
+#[case("gfx900", "%3:vgpr_32 = COPY %0 | %4:vgpr_32 = COPY %3 | %9 = COPY %4", ("COPY %0", "COPY %4"), "before its definition")]
 #[case("gfx900", "%9 = COPY %0", ("%9 =", "%7:vgpr_32 ="), "loses its definition")]
 fn an_illegal_rewrite_is_named(
     #[case] processor: &str,

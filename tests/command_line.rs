@@ -139,7 +139,7 @@ fn a_bad_flag_is_named_and_nothing_is_written(#[case] flag: &str, #[case] messag
 #[test]
 fn help_lists_every_pass() {
     let help = text(&Sandbox::new("").compile("--rllc-help"));
-    assert!(rllc::passes::PASSES.iter().all(|pass| help.contains(pass.name)), "{help}");
+    assert!(rllc::passes::all().all(|pass| help.contains(pass.name)), "{help}");
 }
 
 #[test]
@@ -158,6 +158,41 @@ fn saved_commands_can_be_run_again() {
     std::fs::remove_file(sandbox.path("it's/3-resume.out")).unwrap();
     assert!(sandbox.command("sh", "-e it's/commands.sh").status().unwrap().success());
     assert_eq!(sandbox.read("it's/3-resume.out"), text(&output));
+}
+
+#[test]
+fn the_saved_folder_replays_the_compile_after_a_move() {
+    let sandbox = Sandbox::new(NEEDS_REPAIR);
+    let line = "--rllc-save-temps saved --rllc-passes sdwa-guard -mcpu=gfx900 -filetype=obj -o -";
+    let output = sandbox.rllc(line).write_stdin(NEEDS_REPAIR).output().unwrap().stdout;
+    std::fs::rename(sandbox.path("saved"), sandbox.path("moved")).unwrap();
+    assert!(sandbox.command("sh", "moved/replay.sh").env("RLLC", common::RLLC).status().unwrap().success());
+    assert_eq!(std::fs::read(sandbox.path("moved/replayed")).unwrap(), output);
+    assert!(sandbox.read("moved/report.json").contains("sdwa-guard"));
+    assert!(sandbox.read("moved/replay.sh").contains("--rllc-passes=sdwa-guard"));
+}
+
+#[rstest]
+#[case("huge.ll", "larger than the limit of 1024 MiB")]
+#[case("deep.ll", "deep.ll: line 2: brackets are nested more deeply than the limit of 1000")]
+#[case("@/dev/zero", "response files are larger than the limit")]
+#[case("@0", "more response files are named than the limit")]
+fn input_past_a_limit_is_refused(#[case] input: &str, #[case] message: &str) {
+    let sandbox = Sandbox::new(OPTIMAL);
+    std::fs::File::create(sandbox.path("huge.ll")).unwrap().set_len(rllc::limits::INPUT_BYTES + 1).unwrap();
+    sandbox.write("deep.ll", format!("\n@a = external global {}i8{}", "[1 x ".repeat(1001), "]".repeat(1001)));
+    (0..60).for_each(|number| sandbox.write(&number.to_string(), format!("@{0} @{0}", number + 1)));
+    let output = sandbox.rllc(&format!("-mtriple=amdgcn-- {input} -o out.s")).output().unwrap();
+    assert!(text(&output.stderr).contains(message), "{output:?}");
+    assert_eq!((output.status.code(), sandbox.path("out.s").exists()), (Some(1), false));
+}
+
+#[test]
+fn nesting_at_the_limit_compiles_and_text_does_not_count() {
+    let (open, close) = ("[1 x ".repeat(1000), "]".repeat(1000));
+    let sandbox =
+        Sandbox::new(&format!("; {open}\n@\"{open}\" = external addrspace(1) global {open}i8{close}\n{OPTIMAL}"));
+    assert!(text(&sandbox.compile("in.ll -o -")).contains("twice:"));
 }
 
 #[test]

@@ -1,10 +1,9 @@
 //! The library side of the IR stage: its screens, and how it runs the helper.
-#![cfg(feature = "ir-stage")]
+#![cfg(has_llvm)]
 
 use std::path::Path;
 
-use inkwell::context::Context;
-use inkwell::memory_buffer::MemoryBuffer;
+use assert_cmd::Command;
 use rllc::ir::{Error, LLVM_MAJOR, Outcome, Outline, PASSES, Request, is_bitcode, run_program};
 
 const HELPER: &str = env!("CARGO_BIN_EXE_rllc-ir");
@@ -34,9 +33,9 @@ define i32 @f(<5 x i32> %short, <16 x i32> %long, i32 %x, i16 %y) {
 }"#;
 
 fn bitcode(text: &str) -> Vec<u8> {
-    let context = Context::create();
-    let module = context.create_module_from_ir(MemoryBuffer::create_from_memory_range_copy(text.as_bytes(), "test"));
-    module.unwrap().write_bitcode_to_memory().as_slice().to_vec()
+    let llc = rllc::llc::find().unwrap().canonicalize().unwrap();
+    let mut assembler = Command::new(llc.with_file_name("llvm-as"));
+    assembler.args(["-o", "-"]).write_stdin(text).assert().success().get_output().stdout.clone()
 }
 
 fn spellings(text: &str) -> [Vec<u8>; 4] {

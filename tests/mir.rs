@@ -3,11 +3,7 @@
 mod common;
 
 use common::{Sandbox, text};
-use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use rllc::mir::{BlockId, Bundling, Module, Operand, RegFlags};
-use rllc::passes::{PASSES, Pipeline, Stage};
-use rllc::target::Release;
 use rstest::rstest;
 
 const VARIED: &str = r#"target triple = "amdgcn-amd-amdhsa"
@@ -45,27 +41,7 @@ never:
 !5 = !DILocation(line: 7, scope: !3)
 "#;
 
-const WRITTEN: &str = r#"---
-name: f
-body: |
-  bb.0.entry:
-    successors: %bb.1(0x80000000)
-    liveins: $vgpr0
-  
-    %x:vgpr_32 = COPY $vgpr0
-    %1:vreg_64 = REG_SEQUENCE %x, %subreg.sub0, undef %x, %subreg.sub1
-    %2:vgpr_32 = V_ASHRREV_I16_e64 8, %1.sub0, implicit $exec
-    %3:vgpr_32, dead %4:sreg_64 = nuw V_ADD_CO_U32_e64 killed %2, 7, 0, implicit $exec, debug-location !5
-    INLINEASM &"a, b", 1 /* sideeffect attdialect */, 10 /* regdef:SReg_32 */, def %5:sreg_32, 9 /* reguse */, %3(tied-def 3)
-    $sgpr0 = COPY %3
-  
-  bb.1:
-    BUNDLE implicit %3 {
-      DS_WRITE_B32 %3, internal %3, 0, 0 :: (store (s32) into %ir.p, addrspace 3)
-    }
-    S_CBRANCH_EXECNZ %bb.1, implicit $exec
-...
-"#;
+const WRITTEN: &str = include_str!("fuzz/seeds/written.mir");
 
 #[rstest]
 #[case("-stop-after=finalize-isel")]
@@ -113,27 +89,4 @@ fn line_endings_do_not_matter() {
 #[case("%2:vgpr_32 =", "%99999999999 =", "line 10: `%99999999999` is not a register")]
 fn errors_name_the_line_and_the_cause(#[case] good: &str, #[case] bad: &str, #[case] message: &str) {
     assert_eq!(Module::parse(&WRITTEN.replace(good, bad)).unwrap_err().to_string(), message);
-}
-
-proptest! {
-    #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
-
-    /// Neither the parser nor a pass panics, and printing loses no instruction.
-    #[test]
-    fn damaged_text_is_refused_or_stable(edits in prop::collection::vec((0..WRITTEN.len(), 0..6usize, "[-%$.,:(){}<>=\" \n0-9a-zé]{0,3}"), 1..4)) {
-        let mut damaged = WRITTEN.as_bytes().to_vec();
-        for (at, length, replacement) in edits {
-            damaged.splice(at.min(damaged.len())..(at + length).min(damaged.len()), replacement.bytes());
-        }
-        if let Ok(mut module) = Module::parse(&text(&damaged)) {
-            let count = |module: &Module| module.functions.iter().map(|function| function.insts().count()).sum::<usize>();
-            if let Ok(again) = Module::parse(&module.to_string()) {
-                prop_assert_eq!(count(&again), count(&module));
-            }
-            let mut pipeline = Pipeline::new(PASSES.iter().collect(), Release::NEWEST, "gfx900", "");
-            for stage in [Stage::Selected, Stage::BeforeSdwa, Stage::LateSsa] {
-                _ = pipeline.run(stage, &mut module);
-            }
-        }
-    }
 }

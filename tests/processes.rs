@@ -9,6 +9,7 @@ use std::{fs, io, thread};
 
 use common::{LLC, NEEDS_REPAIR, OPTIMAL, RLLC, Sandbox, text};
 use libc::{SIGINT, SIGKILL, SIGSEGV, SIGTERM};
+use rllc::plugin::Plugin;
 use rstest::rstest;
 
 const LINE: &str = "-mcpu=gfx900 -pass-remarks-output=remarks.yaml in.ll";
@@ -21,7 +22,8 @@ fn wait_for<T>(mut ready: impl FnMut() -> Option<T>) -> T {
 /// Starts rllc with an llc that hangs at one step, and returns once it does, with that llc's id.
 fn hang_at(sandbox: &mut Sandbox, step: &str) -> (Child, i32) {
     sandbox.intercept(&format!("*{step}*) echo $$ >../hanging; exec sleep 100;;"));
-    let rllc = sandbox.command(RLLC, &format!("--rllc-always-resume {LINE}")).spawn().unwrap();
+    let transport = if step == "-load" { "--rllc-transport=plugin" } else { "--rllc-always-resume" };
+    let rllc = sandbox.command(RLLC, &format!("{transport} {LINE}")).spawn().unwrap();
     (rllc, wait_for(|| fs::read_to_string(sandbox.path("../hanging")).ok()?.trim().parse().ok()))
 }
 
@@ -33,8 +35,11 @@ fn send(signal: i32, process: i32) -> bool {
 #[rstest]
 fn a_signal_leaves_no_file_or_process(
     #[values(SIGINT, SIGTERM)] signal: i32,
-    #[values("--version", "stop-before=si-peephole", "stop-before=si-shrink", "start-before=si-shrink")] step: &str,
+    #[values("--version", "stop-before=si-peephole", "stop-before=si-shrink", "start-before=si-shrink", "-load")] step: &str,
 ) {
+    if step == "-load" && Plugin::of_release(&LLC).is_err() {
+        return;
+    }
     let mut sandbox = Sandbox::new(NEEDS_REPAIR);
     let (mut rllc, llc) = hang_at(&mut sandbox, step);
     send(signal, rllc.id() as i32);
@@ -90,7 +95,7 @@ fn a_failed_transport_falls_back_unless_strict() {
 
 #[rstest]
 #[case::only_the_resume("*start-before*")]
-#[case::the_plain_run_too("*stop-before=si-peephole*) ;; *-o=-*")]
+#[case::the_plain_run_too("*start-before*) kill -KILL $$;; *stop-before*) ;; *-o=-*")]
 fn a_lost_repair_is_an_error_and_never_wrong_code(#[case] killed: &str) {
     let mut sandbox = Sandbox::new(NEEDS_REPAIR);
     sandbox.write("in.s", "old");
@@ -99,6 +104,36 @@ fn a_lost_repair_is_an_error_and_never_wrong_code(#[case] killed: &str) {
     assert_eq!(output.status.code(), Some(1));
     assert!(text(&output.stderr).contains("in.ll: in function high_byte"), "{output:?}");
     assert_eq!(sandbox.files(), ["in.ll"]);
+}
+
+#[test]
+fn an_llc_that_is_replaced_meanwhile_is_an_error() {
+    let mut sandbox = Sandbox::new(NEEDS_REPAIR);
+    sandbox.intercept("*stop-before*) cp \"$0\" ../new; mv ../new \"$0\";;");
+    let output = sandbox.rllc(LINE).output().unwrap();
+    assert!(text(&output.stderr).contains("llc was replaced during the compile"), "{output:?}");
+    assert_eq!((output.status.code(), sandbox.files()), (Some(1), vec!["in.ll".to_owned()]));
+}
+
+#[rstest]
+fn a_temporary_folder_that_cannot_be_written_stops_only_what_needs_it(#[values("/proc", "absent")] folder: &str) {
+    let sandbox = Sandbox::new(NEEDS_REPAIR);
+    let output = sandbox.rllc(LINE).env("TMPDIR", folder).output().unwrap();
+    assert!(text(&output.stderr).contains("no temporary folder can be made"), "{output:?}");
+    assert_eq!((output.status.code(), sandbox.files()), (Some(1), vec!["in.ll".to_owned()]));
+    let plain = "-mcpu=gfx900 in.ll -o -";
+    sandbox.rllc(plain).env("TMPDIR", folder).assert().success().stdout(sandbox.compile(plain));
+}
+
+/// No file can grow past one block, as on a full disk.
+#[rstest]
+fn a_full_disk_leaves_no_part_of_a_file(#[values(LINE, "-mcpu=gfx900 in.ll")] line: &str) {
+    let sandbox = Sandbox::new(NEEDS_REPAIR);
+    let mut shell = sandbox.command("sh", "-c");
+    let output =
+        shell.args(["trap '' XFSZ; ulimit -f 1; exec \"$@\"", "sh", RLLC]).args(line.split(' ')).output().unwrap();
+    assert!(text(&output.stderr).contains("File too large"), "{output:?}");
+    assert_eq!((output.status.success(), sandbox.files()), (false, vec!["in.ll".to_owned()]));
 }
 
 #[test]

@@ -56,7 +56,7 @@ fn module(special: &str) -> String {
     let plain = "%start = add i32 %id, 1";
     let preludes =
         [plain.into(), load("late", 2, 4), special.into(), load("lds", 64, 3), load("odd", 3, 4), load("even", 4, 4)];
-    let kernels = (0..12).map(|number| kernel(&format!("k{number}"), &preludes[number % 6], 40 + 3 * number));
+    let kernels = (0..12).map(|number| kernel(&format!("k{number}"), &preludes[number % 6], 110 + 3 * number));
     VARIABLES.to_owned() + &kernels.collect::<String>()
 }
 

@@ -7,6 +7,7 @@ mod edit;
 mod idioms;
 mod liveness;
 mod pressure;
+mod products;
 mod uniformity;
 mod values;
 
@@ -16,5 +17,6 @@ pub use edit::{Edit, Step};
 pub use idioms::{Extraction, Placement};
 pub use liveness::{Demand, Held, Liveness};
 pub use pressure::Pressure;
+pub use products::adds_what_a_product_feeds;
 pub use uniformity::Uniformity;
 pub use values::Word;

@@ -37,7 +37,7 @@ impl Store {
         Some(Self::new(&super::folder()?, mebibytes.unwrap_or(DEFAULT_MEBIBYTES).saturating_mul(1 << 20)))
     }
 
-    fn new(folder: &Path, limit: u64) -> Self {
+    pub fn new(folder: &Path, limit: u64) -> Self {
         Self { root: folder.join(FORMAT), limit }
     }
 
@@ -131,7 +131,7 @@ impl Store {
         self.root.join(format!("{:02x}", number % BUCKETS))
     }
 
-    fn path(&self, key: &Key) -> PathBuf {
+    pub fn path(&self, key: &Key) -> PathBuf {
         self.bucket(key.as_bytes()[0]).join(key.to_hex().as_str())
     }
 }

@@ -9,12 +9,13 @@ use std::{fmt, io};
 
 use easy_smt::Response;
 
+use super::order;
 use super::semantics::Term;
 use super::solver::Solver;
 use super::terms::{Boundaries, Terms, UNDEFINED, is_copy};
-use super::view::{Placed, View};
+use super::view::{Placed, View, is_same_operation};
 use crate::analysis::{Code, Edit};
-use crate::mir::{Inst, InstId, Operand, Place, RegOperand, VReg};
+use crate::mir::{Inst, InstId, Operand, Place, RegOperand, SubReg, VReg};
 use crate::target::sdwa::Placeholders;
 
 /// How many instructions before the changed ones are spelled out, try by try.
@@ -56,6 +57,10 @@ impl Verifier {
             self.boundaries = None;
             return Ok(Equivalence::NotChecked("it changes the control flow or the calling convention".to_owned()));
         }
+        if let Some(verdict) = order::compare(&view) {
+            return Ok(verdict);
+        }
+        let namesakes = view.namesakes();
         let boundaries = self.boundaries.get_or_insert_with(|| boundaries(code));
         let mut verdict = Equivalence::Proved;
         for &old in &view.retired {
@@ -65,15 +70,17 @@ impl Verifier {
                     boundaries,
                     placeholders,
                     expanded: feeding(&view, old, depth),
+                    namesakes: &namesakes,
                     is_after: false,
+                    is_in_first_lane: false,
                     home: Place::Before(old),
                     numbers: HashMap::new(),
-                    unknown: None,
+                    doubt: None,
                     depth: 0,
                 };
                 match compare(&mut terms, old)? {
                     Equivalence::Proved => break,
-                    Equivalence::Refuted(_) if depth < DEPTHS[DEPTHS.len() - 1] => {}
+                    _ if depth < DEPTHS[DEPTHS.len() - 1] => {}
                     refuted @ Equivalence::Refuted(_) => verdict = refuted,
                     unknown => return Ok(unknown),
                 }
@@ -111,70 +118,106 @@ fn feeding(view: &View, old: InstId, depth: u32) -> HashSet<VReg> {
 fn compare(terms: &mut Terms, old: InstId) -> io::Result<Equivalence> {
     let opcode = terms.view.code[old].opcode;
     let Some(pairs) = obligations(terms, old) else {
-        return Ok(Equivalence::NotChecked(format!("{} has no model", terms.unknown.unwrap_or(opcode.name()))));
+        return Ok(Equivalence::NotChecked(terms.doubt.take().unwrap_or(format!("{opcode} has no model"))));
     };
     for (before, after) in pairs.into_iter().filter(|(before, _)| before != UNDEFINED) {
-        match (SOLVER.with_borrow_mut(|solver| solver.can_differ(&before, &after))?, terms.unknown) {
+        match (SOLVER.with_borrow_mut(|solver| solver.can_differ(&before, &after))?, &terms.doubt) {
             (Response::Unsat, _) => {}
             (Response::Sat, None) => return Ok(Equivalence::Refuted(format!("a value of {opcode} can change"))),
-            (Response::Sat, Some(unknown)) => return Ok(Equivalence::NotChecked(format!("{unknown} has no model"))),
+            (Response::Sat, Some(doubt)) => return Ok(Equivalence::NotChecked(doubt.clone())),
             (Response::Unknown, _) => return Ok(Equivalence::NotChecked("the solver ran out of time".to_owned())),
         }
     }
     Ok(Equivalence::Proved)
 }
 
+type Pairs = Vec<(Term, Term)>;
+
 /// The terms, before and after, that have to be equal for `old` to be retired.
-fn obligations(terms: &mut Terms, old: InstId) -> Option<Vec<(Term, Term)>> {
+fn obligations(terms: &mut Terms, old: InstId) -> Option<Pairs> {
     let view = terms.view;
     let before = Placed { inst: &view.code[old], place: Place::Before(old), is_new: false, replaces: None };
     let after = view.added.iter().find(|it| it.replaces == Some(old)).copied();
-    let words = |operand: RegOperand| view.shape(operand).map_or(1, |shape| shape.words);
-    let mut pairs = Vec::new();
-    let mut on_both_sides = |terms: &mut Terms, term: &dyn Fn(&mut Terms) -> Option<Term>| {
-        terms.is_after = false;
-        let first = term(terms)?;
-        terms.is_after = true;
-        pairs.push((first, term(terms)?));
-        Some(())
+    let mut pairs = Pairs::new();
+    let mut others = before.inst.writes().skip(1);
+    let is_unread = |it: RegOperand| {
+        it.physical().is_some_and(|reg| reg.name() == "scc" && !view.code.is_live_at("scc", view.code.after(old)))
     };
-
-    let result = before.inst.reg(0).filter(|_| before.inst.writes().count() == 1 && before.inst.result_count() == 1);
-    if let Some(result) = result.filter(|_| terms.result(before, 0).is_some()) {
-        for word in 0..words(result) {
+    terms.is_after = false;
+    let is_modelled = before.inst.result_count() == 1 && others.all(is_unread) && terms.result(before, 0).is_some();
+    for result in before.inst.writes().take(if is_modelled { 1 } else { usize::MAX }) {
+        for word in 0..words(view, result) {
             match result.vreg() {
                 Some(reg) if view.is_read_after(reg) => {
-                    on_both_sides(terms, &|terms| terms.register(reg, word, before))?
+                    pairs.push(on_both_sides(terms, |it| it.register(reg, word, before))?)
                 }
-                Some(_) => {}
-                None => {
+                None if is_modelled => {
                     let after = after.filter(|it| it.inst.reg(0).map(|it| it.reg) == Some(result.reg))?;
-                    on_both_sides(terms, &|terms| terms.result(if terms.is_after { after } else { before }, word))?;
+                    pairs.push(on_both_sides(terms, |it| it.result(if it.is_after { after } else { before }, word))?);
                 }
+                _ => {}
             }
         }
-        return Some(pairs);
     }
+    match after {
+        _ if is_modelled => {}
+        Some(after) => pairs.extend(operand_pairs(terms, before, after)?),
+        None => pairs.extend(incoming_pairs(terms, before)?),
+    }
+    Some(pairs)
+}
 
+fn words(view: &View, operand: RegOperand) -> u32 {
+    view.shape(operand).map_or(1, |shape| shape.words)
+}
+
+fn on_both_sides(terms: &mut Terms, term: impl Fn(&mut Terms) -> Option<Term>) -> Option<(Term, Term)> {
+    terms.is_after = false;
+    let first = term(terms)?;
+    terms.is_after = true;
+    Some((first, term(terms)?))
+}
+
+fn operand_pairs(terms: &mut Terms, before: Placed, after: Placed) -> Option<Pairs> {
     // A register that only orders instructions may be added at the end.
-    let after = after
-        .filter(|it| it.inst.opcode == before.inst.opcode && it.inst.operands.len() >= before.inst.operands.len())?;
+    let is_alike =
+        is_same_operation(before.inst, after.inst) && after.inst.operands.len() >= before.inst.operands.len();
+    let (view, mut pairs) = (terms.view, is_alike.then(Pairs::new)?);
     for (first, second) in before.inst.operands.iter().zip(&after.inst.operands) {
         let is_read = |operand: &Operand| operand.reg().map_or(operand.imm().is_some(), |reg| !reg.is_def());
-        let same_register = first.reg().zip(second.reg()).is_some_and(|(a, b)| (a.reg, a.sub) == (b.reg, b.sub));
-        if same_register || first == second {
+        let is_virtual_result = |it: RegOperand| it.is_def() && it.whole_vreg().is_some();
+        let is_kept = first.reg().zip(second.reg()).is_some_and(|(a, b)| {
+            (a.reg, a.sub) == (b.reg, b.sub)
+                || is_virtual_result(a) && is_virtual_result(b) && words(view, a) == words(view, b)
+        });
+        if is_kept || first == second {
             continue;
         }
         // Another setting is another operation, of which there is no model.
-        let width = [first, second]
-            .into_iter()
-            .find_map(Operand::reg)
-            .filter(|_| is_read(first) && is_read(second))
-            .map(words)?;
-        for word in 0..width {
-            on_both_sides(terms, &|terms| {
-                if terms.is_after { terms.word(second, word, after) } else { terms.word(first, word, before) }
-            })?;
+        let register = first.reg().or(second.reg()).filter(|_| is_read(first) && is_read(second))?;
+        for word in 0..words(view, register) {
+            pairs.push(on_both_sides(terms, |it| {
+                if it.is_after { it.word(second, word, after) } else { it.word(first, word, before) }
+            })?);
+        }
+    }
+    Some(pairs)
+}
+
+/// By induction over the trips of a loop, a PHI equals its heir if it does so on each edge, given that it did so far.
+fn incoming_pairs(terms: &mut Terms, phi: Placed) -> Option<Pairs> {
+    let result = phi.inst.reg(0).filter(|_| phi.inst.is_phi())?;
+    let (part, heir) = terms.view.heir(result)?;
+    let start = part.sub.map_or(Some(0..1), SubReg::words)?.start;
+    let mut pairs = Pairs::new();
+    for old in phi.inst.arguments().chunks(2) {
+        let [value, Operand::Block(from)] = old else { return None };
+        let new = &heir.arguments().chunks(2).find(|new| new.get(1) == old.get(1))?[0];
+        let edge = Placed { place: Place::End(*from), ..phi };
+        for word in 0..words(terms.view, result) {
+            pairs.push(on_both_sides(terms, |it| {
+                if it.is_after { it.word(new, start + word, edge) } else { it.word(value, word, edge) }
+            })?);
         }
     }
     Some(pairs)

@@ -29,9 +29,9 @@ pub fn violation(code: &Code, edit: &Edit, target: &Target) -> Option<String> {
     let breaks = |added: &Placed, rule: Rule| {
         !rule(&view, added.inst, target) && added.replaces.is_none_or(|old| rule(&view, &code[old], target))
     };
-    let broken = view.added.iter().find_map(|added| {
+    let broken = view.added.iter().enumerate().find_map(|(index, added)| {
         let fault = RULES.iter().find(|(rule, _)| breaks(added, *rule)).map(|&(_, fault)| fault);
-        Some(format!("{} {}", added.inst.opcode, fault.or_else(|| ssa_fault(&view, added))?))
+        Some(format!("{} {}", added.inst.opcode, fault.or_else(|| ssa_fault(&view, index))?))
     });
     broken.or_else(|| whole_edit_fault(&view, target).map(str::to_owned))
 }
@@ -54,10 +54,10 @@ fn whole_edit_fault(view: &View, target: &Target) -> Option<&'static str> {
     }
 }
 
-fn ssa_fault(view: &View, added: &Placed) -> Option<&'static str> {
-    let code = view.code;
+fn ssa_fault(view: &View, index: usize) -> Option<&'static str> {
+    let (code, added) = (view.code, view.added[index]);
     let mut old_results = added.inst.writes().filter_map(RegOperand::vreg).filter_map(|reg| code.def(reg));
-    if old_results.any(|def| !view.retired.contains(&def)) {
+    if old_results.any(|def| !view.is_retired(def)) {
         return Some("defines a register that has a definition");
     }
     if added.inst.is_phi() || added.inst.is_debug() || view.is_structural() {
@@ -66,7 +66,7 @@ fn ssa_fault(view: &View, added: &Placed) -> Option<&'static str> {
     let (block, slot) = code.locate(added.place);
     let was_read = |reg| added.replaces.is_some_and(|old| code[old].reads().any(|it| it.vreg() == Some(reg)));
     let is_available = |reg| match view.def_after(reg).map(|def| code.locate(def.place)) {
-        Some((home, position)) if home == block => position <= slot,
+        Some((home, position)) if home == block => position <= slot && !view.defines_later(reg, index),
         Some((home, _)) => code.cfg().dominates(home, block) || !code.cfg().dominates(block, block),
         None => view.is_old(reg),
     };

@@ -4,6 +4,7 @@
 
 mod equivalence;
 mod legality;
+mod order;
 mod semantics;
 mod solver;
 mod terms;

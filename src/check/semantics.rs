@@ -21,6 +21,7 @@ pub fn constant(value: u32) -> Term {
     format!("#x{value:08x}")
 }
 
+const MODELLED: [&str; 4] = ["V_", "S_FMA", "S_AND_B32", "S_OR_B32"];
 const WHOLE: i64 = 6;
 /// The offset and the width of each SDWA select.
 const PARTS: [(u32, u32); 7] = [(0, 8), (8, 8), (16, 8), (24, 8), (0, 16), (16, 16), (0, 32)];
@@ -75,8 +76,7 @@ struct Operation {
 
 impl Operation {
     fn of(inst: &Inst) -> Option<Self> {
-        let full =
-            inst.name().get(2..).filter(|_| inst.name().starts_with("V_") || inst.name().starts_with("S_FMA"))?;
+        let full = inst.name().get(2..).filter(|_| MODELLED.iter().any(|start| inst.name().starts_with(start)))?;
         let (stem, encoding) =
             full.rsplit_once('_').filter(|it| matches!(it.1, "e32" | "e64" | "sdwa")).unwrap_or((full, ""));
         let mut words: Vec<&str> = stem.split('_').filter(|word| !matches!(*word, "gfx9" | "t16" | "opsel")).collect();

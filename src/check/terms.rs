@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::semantics::{self, Operands, Term, constant};
-use super::view::{Placed, View};
+use super::view::{Placed, View, Word, is_same_operation};
 use crate::mir::{Inst, Operand, Place, RegOperand, Slot, SubReg, VReg};
 use crate::target::sdwa::Placeholders;
 
@@ -37,13 +37,16 @@ pub struct Terms<'a> {
     pub placeholders: &'a Placeholders,
     /// The registers whose computation is spelled out. Copies always are; anything else is an input.
     pub expanded: HashSet<VReg>,
+    pub namesakes: &'a HashMap<Word, Word>,
     pub is_after: bool,
+    /// Whether vector values are those of the first active lane, rather than of the lane at hand.
+    pub is_in_first_lane: bool,
     /// Where the value that is being compared was computed before the edit.
     pub home: Place,
     /// Inputs and functions, numbered as they come, so that like rewrites give the very same question.
     pub numbers: HashMap<String, u32>,
-    /// A new instruction that has no model.
-    pub unknown: Option<&'static str>,
+    /// Why terms that differ need not mean a wrong rewrite.
+    pub doubt: Option<String>,
     pub depth: u32,
 }
 
@@ -64,6 +67,11 @@ impl Terms<'_> {
 
     fn input(&mut self, name: String) -> Term {
         format!("(input {})", self.number(name))
+    }
+
+    /// An input that each lane has its own of.
+    fn lane_input(&mut self, name: String) -> Term {
+        self.input(if self.is_in_first_lane { name + " in the first lane" } else { name })
     }
 
     fn epoch(&self, writes: &[Slot], place: Place) -> usize {
@@ -96,19 +104,22 @@ impl Terms<'_> {
         } else {
             None
         };
-        let keeps_opcode = def.replaces.is_some_and(|old| code[old].opcode == def.inst.opcode);
-        if computed.is_none() && def.is_new && !keeps_opcode {
-            self.unknown = Some(def.inst.name());
+        let namesake = self.namesakes.get(&(reg, word)).copied().filter(|_| self.is_after);
+        let keeps_operation = def.replaces.is_some_and(|old| is_same_operation(&code[old], def.inst));
+        if computed.is_none() && def.is_new && !keeps_operation && namesake.is_none() {
+            self.doubt = Some(format!("{} has no model", def.inst.opcode));
         }
-        let term = computed.unwrap_or_else(|| self.input(format!("{reg:?} {word}")));
-
         let is_scalar = self.view.shape(RegOperand::read(reg)).is_some_and(|shape| !shape.is_vector());
+        let (reg, word) = namesake.unwrap_or((reg, word));
+        let input = if is_scalar { Self::input } else { Self::lane_input };
+        let term = computed.unwrap_or_else(|| input(self, format!("{reg:?} {word}")));
+
         let leaves_loop =
             || code.cfg().loops_left(code.locate(def.place).0, code.locate(reader.place).0).next().is_some();
         let exec = &self.boundaries.exec;
         Some(if is_scalar && !term.starts_with('#') && leaves_loop() {
             // The loop goes on for other lanes, so this is the last trip's value rather than this lane's.
-            self.input(format!("{reg:?} {word} after its loop"))
+            self.lane_input(format!("{reg:?} {word} after its loop"))
         } else if def.is_new && !is_scalar && self.epoch(exec, def.place) != self.epoch(exec, self.home) {
             self.input(format!("{reg:?} {word} under another EXEC"))
         } else {
@@ -126,7 +137,11 @@ impl Terms<'_> {
         };
         match self.view.added.iter().rfind(sets_it).filter(|it| !std::ptr::eq(it.inst, reader.inst)) {
             Some(&copy) => self.result(copy, word),
-            None => Some(self.input(format!("{:?} {word} {:?}", read.reg, self.view.code.locate(reader.place)))),
+            None => {
+                let is_vector = self.view.shape(read).is_some_and(|shape| shape.is_vector());
+                let input = if is_vector { Self::lane_input } else { Self::input };
+                Some(input(self, format!("{:?} {word} {:?}", read.reg, self.view.code.locate(reader.place))))
+            }
         }
     }
 
@@ -139,6 +154,13 @@ impl Terms<'_> {
     }
 
     fn unbounded_result(&mut self, def: Placed, word: u32) -> Option<Term> {
+        if let ("V_READFIRSTLANE_B32", [source], true) = (def.inst.name(), def.inst.arguments(), def.is_new) {
+            self.doubt = Some("it rests on a value being uniform, or on the first lane's being meant".to_owned());
+            let outer = std::mem::replace(&mut self.is_in_first_lane, true);
+            let term = self.word(source, 0, def);
+            self.is_in_first_lane = outer;
+            return term;
+        }
         if !is_copy(def.inst) {
             return semantics::evaluate(def.inst, &mut Reader { terms: self, reader: def });
         }
@@ -185,7 +207,8 @@ impl Operands for Reader<'_, '_, '_> {
         let mask = operand.or_else(|| self.reader.inst.implicit_operands().iter().find(is_vcc))?;
         let last = self.terms.view.shape(mask.reg()?).map_or(0, |shape| shape.words - 1);
         let (low, high) = (self.terms.word(mask, 0, self.reader)?, self.terms.word(mask, last, self.reader)?);
-        Some(format!("(opaque {} {low} {high} {low})", self.terms.number("this lane's bit".to_owned())))
+        let lane = self.terms.lane_input("the lane's number".to_owned());
+        Some(format!("(opaque {} {low} {high} {lane})", self.terms.number("a lane's bit".to_owned())))
     }
 
     fn function(&mut self, name: &str) -> Term {

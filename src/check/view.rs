@@ -3,8 +3,16 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::analysis::{Code, Edit, Step};
-use crate::mir::{Inst, InstId, Place, RegClass, RegOperand, VReg};
+use crate::mir::{Inst, InstId, Place, RegClass, RegOperand, SubReg, VReg};
 use crate::target::registers::Shape;
+
+/// A register and the position of a word in it.
+pub type Word = (VReg, u32);
+
+/// An MFMA computes the same in either register file.
+pub fn is_same_operation(old: &Inst, new: &Inst) -> bool {
+    old.opcode == new.opcode || old.name().replace("_vgprcd", "") == new.name().replace("_vgprcd", "")
+}
 
 /// An instruction and where it stands.
 #[derive(Clone, Copy)]
@@ -56,6 +64,41 @@ impl<'a> View<'a> {
     /// Whether the edit changes the control flow or the function's live-ins too.
     pub fn is_structural(&self) -> bool {
         self.edit.steps.iter().any(|step| !matches!(step, Step::Insert(..) | Step::Replace(..) | Step::Remove(_)))
+    }
+
+    pub fn is_retired(&self, id: InstId) -> bool {
+        self.is_retired.contains(&id)
+    }
+
+    /// Whether the edit defines the register at the place of one of its instructions, but only after it.
+    pub fn defines_later(&self, reg: VReg, reader: usize) -> bool {
+        let def = self.new_defs.get(&reg).map(|&at| (at, self.added[at]));
+        let rank = |at: usize| (self.added[at].replaces.is_some(), at);
+        def.is_some_and(|(at, def)| def.place == self.added[reader].place && rank(at) >= rank(reader))
+    }
+
+    /// For each word of a new register, the old one that it is meant to stand for: the result of the same operation,
+    /// or of a PHI that has become a copy of it. Whoever relies on that has to compare their operands.
+    pub fn namesakes(&self) -> HashMap<Word, Word> {
+        let mut pairs = Vec::new();
+        for added in &self.added {
+            let results = added.replaces.map(|old| &self.code[old]).filter(|old| is_same_operation(old, added.inst));
+            pairs.extend(results.into_iter().flat_map(|old| added.inst.writes().zip(old.writes())));
+        }
+        for old in self.retired.iter().filter(|&&id| self.code[id].is_phi()).filter_map(|&id| self.code[id].reg(0)) {
+            pairs.extend(self.heir(old).map(|(heir, _)| (heir, old)));
+        }
+        let words = |(new, old): (RegOperand, RegOperand)| {
+            let (start, regs) = (new.sub.map_or(Some(0..1), SubReg::words)?.start, (new.vreg()?, old.vreg()?));
+            Some((0..self.shape(old)?.words).map(move |word| ((regs.0, start + word), (regs.1, word))))
+        };
+        pairs.into_iter().filter_map(words).flatten().collect()
+    }
+
+    /// The part of a new PHI's result that an old register is now a copy of, and that PHI.
+    pub fn heir(&self, old: RegOperand) -> Option<(RegOperand, &'a Inst)> {
+        let source = self.def_after(old.vreg()?).filter(|def| def.is_new && def.inst.name() == "COPY")?.inst.reg(1)?;
+        Some((source, self.def_after(source.vreg()?).filter(|def| def.is_new && def.inst.is_phi())?.inst))
     }
 
     pub fn is_old(&self, reg: VReg) -> bool {

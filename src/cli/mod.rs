@@ -5,7 +5,7 @@ mod options;
 mod response;
 
 pub use arguments::Arguments;
-pub use options::{Options, TransportChoice, Tuning, UsageError, help};
+pub use options::{ENVIRONMENT, FLAGS, Options, TransportChoice, Tuning, UsageError, all_passes, help};
 pub use response::expand;
 
 use std::ffi::OsString;
@@ -19,7 +19,7 @@ pub fn split(words: Vec<OsString>, defaults: Option<OsString>) -> Result<(Option
     if let Some(word) = strangers.first() {
         return Err(UsageError::NotOurs(word.display().to_string()));
     }
-    let for_llc = options.take_from(response::expand(words))?;
+    let for_llc = options.take_from(response::expand(words)?)?;
     Ok((options, for_llc))
 }
 

@@ -29,6 +29,8 @@ pub enum UsageError {
     BadTuning(String),
     #[error("RLLC_FLAGS may hold only --rllc- flags, not '{0}'")]
     NotOurs(String),
+    #[error(transparent)]
+    Exceeded(#[from] crate::limits::Exceeded),
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -57,10 +59,13 @@ pub struct Options {
     pub serve: bool,
     pub transport: TransportChoice,
     pub limit: Option<usize>,
+    pub keeps_repairs: bool,
     pub run_pass: Option<String>,
     pub report: Option<PathBuf>,
     pub save_temps: Option<PathBuf>,
     pub jobs: Option<usize>,
+    /// The flags that were given, one word each, but for those that name files.
+    pub settings: Vec<OsString>,
     skips_cache: bool,
     /// `None` leaves the choice to rllc.
     passes: Option<Vec<&'static str>>,
@@ -70,11 +75,13 @@ pub struct Options {
     tuning: Option<Tuning>,
 }
 
-const FLAGS: &[(&str, &str)] = &[
+/// Each without its `--rllc-`, and what it does.
+pub const FLAGS: &[(&str, &str)] = &[
     ("passes=LIST", "Run these passes: names separated by commas, all, or none"),
     ("disable=LIST", "Do not run these passes"),
     ("tune[=WHICH]", "Compile kernels in several ways: off, distressed (the default), or all (the bare flag)"),
     ("limit=N", "Apply only the first N rewrites of Machine IR"),
+    ("keep-repairs", "Make every repair despite the limit, which then counts optimizations only"),
     ("verify", "Prove each rewrite equivalent, with z3"),
     ("strict", "Fail instead of falling back to llc's output"),
     ("transport=NAME", "How the passes reach llc: auto, mir or plugin"),
@@ -86,6 +93,13 @@ const FLAGS: &[(&str, &str)] = &[
     ("run-pass=NAME", "Run one pass on a MIR file, and write MIR"),
     ("always-resume", "Go through the whole transport even if nothing is rewritten"),
     ("help", "Print this text"),
+];
+
+pub const ENVIRONMENT: &[(&str, &str)] = &[
+    ("RLLC_LLC", "The llc to run"),
+    ("RLLC_FLAGS", "Flags for every call"),
+    ("RLLC_CACHE_DIR", "The folder of the cache"),
+    ("RLLC_CACHE_MIB", "The size of the cache, in MiB; the default is 1024"),
 ];
 
 impl Options {
@@ -113,8 +127,10 @@ impl Options {
         mut attached: Option<OsString>,
         following: &mut impl Iterator<Item = OsString>,
     ) -> Result<(), UsageError> {
+        let mut given = attached.clone();
         let mut value = || {
             let value = attached.take().or_else(|| following.next()).filter(|value| !value.is_empty());
+            given.clone_from(&value);
             value.ok_or_else(|| UsageError::MissingValue(name.clone()))
         };
         let text = |value: OsString| value.display().to_string();
@@ -123,6 +139,7 @@ impl Options {
             "explain" => self.explain = true,
             "strict" => self.strict = true,
             "verify" => self.verify = true,
+            "keep-repairs" => self.keeps_repairs = true,
             "serve" => self.serve = true,
             "always-resume" => self.always_resume = true,
             "report" => self.report = Some(value()?.into()),
@@ -169,6 +186,10 @@ impl Options {
             }
             _ => return Err(UsageError::UnknownFlag(name)),
         }
+        if !["report", "save-temps"].contains(&name.as_str()) {
+            let value = given.map(|value| format!("={}", value.display())).unwrap_or_default();
+            self.settings.push(format!("--rllc-{name}{value}").into());
+        }
         attached.map_or(Ok(()), |_| Err(UsageError::UnexpectedValue(name)))
     }
 
@@ -183,7 +204,7 @@ impl Options {
 
     /// Every setting that may change the result.
     pub fn fingerprint(&self) -> String {
-        format!("{:?}", Self { report: None, jobs: None, ..self.clone() })
+        format!("{:?}", Self { report: None, jobs: None, settings: Vec::new(), ..self.clone() })
     }
 
     pub fn selects(&self, pass: &str) -> bool {
@@ -205,7 +226,7 @@ impl Options {
         let is_listed = |pass: &passes::Pass| self.passes.as_ref().is_none_or(|list| list.contains(&pass.name));
         match self.tuning {
             Some(tuning) if self.selects_any() => tuning,
-            None if passes::PASSES.iter().any(|pass| pass.is_trial && is_listed(pass)) => Tuning::Distressed,
+            None if passes::all().any(|pass| pass.is_trial && is_listed(pass)) => Tuning::Distressed,
             _ => Tuning::Off,
         }
     }
@@ -216,10 +237,10 @@ impl Options {
 }
 
 /// Names and summaries, in running order.
-fn all_passes() -> impl Iterator<Item = (&'static str, &'static str)> {
+pub fn all_passes() -> impl Iterator<Item = (&'static str, &'static str)> {
     let on_ir = ir::PASSES.iter().map(|pass| (pass.name, pass.summary));
     let on_ir = on_ir.chain(ir::respell::RESPELLINGS.iter().map(|pass| (pass.name, pass.summary)));
-    on_ir.chain(passes::PASSES.iter().map(|pass| (pass.name, pass.summary)))
+    on_ir.chain(passes::all().map(|pass| (pass.name, pass.summary)))
 }
 
 fn pass_list(list: &str) -> Result<Vec<&'static str>, UsageError> {
@@ -236,14 +257,13 @@ fn pass_list(list: &str) -> Result<Vec<&'static str>, UsageError> {
 
 pub fn help() -> String {
     let mut text = format!(
-        "rllc {}: a drop-in llc for AMD GPUs\n\nUsage: rllc [llc's arguments] [flags]\n\nFlags, also read from RLLC_FLAGS:\n",
+        "rllc {}: a drop-in llc for AMD GPUs\n\nUsage: rllc [llc's arguments] [flags]\n\nFlags:\n",
         env!("CARGO_PKG_VERSION")
     );
     FLAGS.iter().for_each(|(flag, summary)| _ = writeln!(text, "  --rllc-{flag:<17} {summary}"));
     text += "\nPasses, in running order:\n";
     all_passes().for_each(|(name, summary)| _ = writeln!(text, "  {name:<24} {summary}"));
-    text + "\nEnvironment:\n  \
-            RLLC_LLC                 The llc to run\n  \
-            RLLC_CACHE_DIR           The folder of the cache\n  \
-            RLLC_CACHE_MIB           The size of the cache, in MiB; the default is 1024\n"
+    text += "\nEnvironment:\n";
+    ENVIRONMENT.iter().for_each(|(name, summary)| _ = writeln!(text, "  {name:<24} {summary}"));
+    text
 }

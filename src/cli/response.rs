@@ -1,26 +1,46 @@
 //! `@file` arguments, read as LLVM reads them on Unix.
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
+use std::fs::File;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
+use crate::limits::{Exceeded, RESPONSE_BYTES, RESPONSE_FILES, read_at_most};
+
 /// Replaces each `@file` by its words. One that cannot be read, or includes itself, is left for llc to judge.
-pub fn expand(words: Vec<OsString>) -> Vec<OsString> {
-    let mut expanded = Vec::new();
-    expand_into(words, &mut Vec::new(), &mut expanded);
-    expanded
+pub fn expand(words: Vec<OsString>) -> Result<Vec<OsString>, Exceeded> {
+    let mut expansion = Expansion::default();
+    expansion.add(words)?;
+    Ok(expansion.words)
 }
 
-fn expand_into(words: Vec<OsString>, open: &mut Vec<OsString>, expanded: &mut Vec<OsString>) {
-    for word in words {
-        let name = word.as_bytes().strip_prefix(b"@").filter(|_| !open.contains(&word));
-        let Some(text) = name.and_then(|name| fs::read(OsStr::from_bytes(name)).ok()) else {
-            expanded.push(word);
-            continue;
-        };
-        open.push(word);
-        expand_into(tokenize(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text)), open, expanded);
-        open.pop();
+#[derive(Default)]
+struct Expansion {
+    words: Vec<OsString>,
+    open: Vec<OsString>,
+    files_read: usize,
+    bytes_read: u64,
+}
+
+impl Expansion {
+    fn add(&mut self, words: Vec<OsString>) -> Result<(), Exceeded> {
+        for word in words {
+            let name = word.as_bytes().strip_prefix(b"@").filter(|_| !self.open.contains(&word));
+            let file = name.and_then(|name| File::open(OsStr::from_bytes(name)).ok());
+            let Some(text) = file.and_then(|file| read_at_most(file, RESPONSE_BYTES - self.bytes_read).ok()) else {
+                self.words.push(word);
+                continue;
+            };
+            let text = text.ok_or(Exceeded::ResponseBytes)?;
+            self.bytes_read += text.len() as u64;
+            self.files_read += 1;
+            if self.files_read > RESPONSE_FILES {
+                return Err(Exceeded::ResponseFiles);
+            }
+            self.open.push(word);
+            self.add(tokenize(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text)))?;
+            self.open.pop();
+        }
+        Ok(())
     }
 }
 
@@ -59,7 +79,7 @@ mod tests {
     fn a_file_that_includes_itself_is_expanded_once() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let word = format!("@{}", file.path().display());
-        fs::write(file.path(), format!("-O2 {word}")).unwrap();
-        assert_eq!(expand(vec![word.clone().into()]), ["-O2", &word]);
+        std::fs::write(file.path(), format!("-O2 {word}")).unwrap();
+        assert_eq!(expand(vec![word.clone().into()]).unwrap(), ["-O2", &word]);
     }
 }

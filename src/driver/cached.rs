@@ -8,9 +8,9 @@ use super::parts;
 use super::side_file::SideFile;
 use crate::cache::{Key, KeyBuilder, Store};
 use crate::cli::Options;
-use crate::ir;
 use crate::llc::jobs;
 use crate::report::{CacheUse, Report};
+use crate::{ir, limits};
 
 /// Flags whose text names no file that llc reads, and none that it writes unknown to rllc.
 const TEXT_FLAGS: [&str; 21] = [
@@ -47,11 +47,18 @@ pub fn compile(job: &Job, options: &Options, report: &mut Report) -> Result<Prod
         return Ok(product);
     }
     report.cache = if cache.is_some() { CacheUse::Miss } else { CacheUse::Unused };
+    if !job.source.is_mir && !ir::is_bitcode(&job.source.bytes) {
+        limits::check_nesting(&job.source.bytes)?;
+    }
     jobs::start(options.jobs);
-    let product = match parts::compile(job, options, cache.as_ref(), report) {
-        Some(product) => product,
-        None => compile::compile(job, options, report)?,
-    };
+    let llc_before = job.llc.stamp();
+    let parts = parts::compile(job, options, cache.as_ref(), report);
+    let product = parts.map_or_else(|| compile::compile(job, options, report), Ok);
+    // One release's MIR, or its repairs, mean something else to another.
+    if job.llc.stamp() != llc_before {
+        return Err(CompileError::LlcReplaced(job.llc.path.clone()));
+    }
+    let product = product?;
     if let Some((cache, key)) = entry.filter(|(cache, _)| cache.may_store()) {
         cache.put(&key, &product, report);
     }

@@ -23,6 +23,10 @@ pub enum CompileError {
     Strict(String),
     #[error("--rllc-transport=plugin cannot be used: {0}")]
     NoPlugin(#[from] Mismatch),
+    #[error(transparent)]
+    Exceeded(#[from] crate::limits::Exceeded),
+    #[error("{} was replaced during the compile; compile again", .0.display())]
+    LlcReplaced(std::path::PathBuf),
 }
 
 pub fn compile(original: &Job, options: &Options, report: &mut Report) -> Result<Product, CompileError> {

@@ -6,7 +6,7 @@ use super::tune;
 use crate::cli::{Arguments, Options};
 use crate::mir::ir::IrIndex;
 use crate::mir::{Function, Module};
-use crate::passes::{PASSES, Pass, Pipeline, Stage, Unrepairable};
+use crate::passes::{self, Limit, Pass, Pipeline, Stage, Unrepairable};
 use crate::report::FunctionFacts;
 use crate::target::Release;
 
@@ -29,7 +29,7 @@ impl Editor<'_> {
         let features: Vec<_> = arguments.values("mattr").map(|list| list.to_string_lossy()).collect();
         let mut pipeline =
             Pipeline::new(passes, release, arguments.text("mcpu").unwrap_or_default(), &features.join(","));
-        pipeline.limit = options.limit.unwrap_or(usize::MAX);
+        pipeline.limit = Limit { count: options.limit, spares_repairs: options.keeps_repairs };
         (pipeline.verifies, pipeline.is_strict) = (options.verify, options.strict);
         pipeline.declined = options.explain.then(Vec::new);
         Self::resuming(pipeline)
@@ -88,5 +88,5 @@ pub fn chosen_passes(arguments: &Arguments, options: &Options) -> Vec<&'static P
             || pass.name == tune::ACCUMULATORS && tune::fixes_mfma_form(arguments)
             || pass.name == SDWA_PASS && (sdwa_is_off && !options.asks_for(pass.name) || shows_encodings)
     };
-    PASSES.iter().filter(|pass| options.selects(pass.name) && !is_off(pass)).collect()
+    passes::all().filter(|pass| options.selects(pass.name) && !is_off(pass)).collect()
 }

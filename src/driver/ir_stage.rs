@@ -28,14 +28,7 @@ impl Prepared {
 
     fn change(&mut self, module: Vec<u8>, rewrites: Vec<ir::Rewrite>) {
         (self.source.bytes, self.source.is_on_disk) = (module.into(), false);
-        self.rewrites.extend(rewrites.into_iter().map(|rewrite| Rewrite {
-            repair: ir::PASSES.iter().all(|pass| pass.name != rewrite.pass || pass.is_repair),
-            check: None,
-            source: None,
-            pass: rewrite.pass,
-            function: rewrite.function,
-            description: rewrite.description,
-        }));
+        self.rewrites.extend(rewrites.into_iter().map(Into::into));
     }
 }
 

@@ -43,8 +43,10 @@ use temps::Temps;
 /// Anything that ends rllc with a message of its own and exit status 1.
 type Fatal = Box<dyn std::error::Error>;
 
+/// Does all that the program `rllc` does with these arguments.
 pub fn run(words: Vec<OsString>) -> Ending {
-    try_run(words).unwrap_or_else(|error| {
+    let result = std::panic::catch_unwind(|| try_run(words));
+    result.unwrap_or_else(|_| Err("rllc has a fault; --rllc-passes=none avoids it".into())).unwrap_or_else(|error| {
         _ = writeln!(io::stderr(), "rllc: error: {error}");
         Ending::Status(1)
     })
@@ -91,11 +93,12 @@ struct Call {
 impl Call {
     /// Gives nothing if the real llc is to answer the call.
     fn compile(&mut self) -> Result<Option<Ending>, Fatal> {
-        let temps = Temps::new(self.options.save_temps.clone())
-            .map_err(|error| format!("cannot write to the folder of --rllc-save-temps: {error}"))?;
+        let saving_failed = |error| format!("cannot write to the folder of --rllc-save-temps: {error}");
+        let temps = Temps::new(self.options.save_temps.clone()).map_err(saving_failed)?;
         let mut llc = None;
         let job = match self.accept(&mut llc, &temps) {
             Ok(job) => job,
+            Err(PassThrough::TooLarge(error)) => return Err(error.into()),
             Err(reason) => {
                 if let PassThrough::Unsupported(problem) = &reason {
                     if self.options.strict {
@@ -108,6 +111,7 @@ impl Call {
             }
         };
 
+        temps.keep_call(&job, &self.options).map_err(saving_failed)?;
         let output = deliver::output_path(&job.arguments, job.format);
         let _unfinished = (!deliver::is_stdout(&output)).then(|| Unfinished::new(&output));
         let product = match cached::compile(&job, &self.options, &mut self.report) {
@@ -147,7 +151,10 @@ impl Call {
         self.report.release = Some(llc.major);
         let arguments = Arguments::parse(&self.words, |flag| llc.takes_value(flag)).ok_or(PassThrough::Malformed)?;
         let format = route::output_format(&arguments)?;
-        let source = Source::read(&arguments).map_err(|_| PassThrough::Unreadable)?;
+        let source = Source::read(&arguments).map_err(|error| match error.kind() {
+            io::ErrorKind::FileTooLarge => PassThrough::TooLarge(error),
+            _ => PassThrough::Unreadable,
+        })?;
         self.read = Some((arguments.clone(), source.clone()));
         let triple = route::triple(&arguments, &source, llc)?;
         let release = self_test::supported_release(llc).map_err(unsupported)?;
@@ -155,6 +162,9 @@ impl Call {
     }
 
     fn write_report(&self) -> Result<(), Fatal> {
+        if let Some(folder) = &self.options.save_temps {
+            write_file(&folder.join("report.json"), self.report.to_json().as_bytes())?;
+        }
         let Some(mut path) = self.options.report.clone() else { return Ok(()) };
         if path.is_dir() {
             path.push(format!("{}.json", std::process::id()));

@@ -41,6 +41,9 @@ pub enum PassThrough {
     MirWithoutStart,
     #[error("{0}")]
     Unsupported(String),
+    /// Not passed through after all, since a pipe has been drained in part.
+    #[error("{0}")]
+    TooLarge(std::io::Error),
 }
 
 /// Judges the flags, before any input is read.

@@ -9,11 +9,11 @@ use super::{Ending, Fatal, release_of, write_file};
 use crate::cli::{Arguments, Options};
 use crate::llc::Llc;
 use crate::mir::Module;
-use crate::passes::{PASSES, Pass};
+use crate::passes::{self, Pass};
 use crate::report::{Report, Verdict};
 
 pub fn run(name: &str, path: &Path, words: &[OsString], options: &Options) -> Result<Ending, Fatal> {
-    let passes: Vec<&Pass> = PASSES.iter().filter(|pass| pass.name == name).collect();
+    let passes: Vec<&Pass> = passes::all().filter(|pass| pass.name == name).collect();
     if passes.is_empty() {
         return Err(format!("'{name}' is not a pass on Machine IR; --rllc-help lists the passes").into());
     }

@@ -7,6 +7,7 @@ use std::os::unix::net::UnixStream;
 use super::editor::{Editor, chosen_passes};
 use super::{Ending, Fatal, write_file};
 use crate::cli::{Arguments, Options};
+use crate::ir::respell::hidden_operands;
 use crate::passes::Unrepairable;
 use crate::plugin::{Greeting, ServeError, Server};
 use crate::report::{Report, Verdict};
@@ -24,7 +25,13 @@ pub fn run(options: &Options) -> Result<Ending, Fatal> {
     pipeline.can_patch_output = false;
 
     let mut report = Report { release: Some(host.major), transport: Some("plugin".into()), ..Report::default() };
+    let mut respelled = Vec::new();
     let mut server = Server::new(&socket, &mut pipeline, None);
+    server.hide_operands = Box::new(|function, code| {
+        let (operands, rewrites) = hidden_operands(function, code, release, |pass| options.selects(pass));
+        respelled.extend(rewrites);
+        operands
+    });
     match server.run(|_, _, _, _| ()) {
         Err(ServeError::Unrepairable(error)) => {
             server.refuse(&with_remedy(&error))?;
@@ -32,8 +39,10 @@ pub fn run(options: &Options) -> Result<Ending, Fatal> {
         }
         served => {
             served?;
-            report.outcome = if server.finish().is_empty() { Verdict::Unchanged } else { Verdict::Rewritten };
+            server.finish();
+            report.rewrites.extend(respelled.into_iter().map(Into::into));
             report.rewrites.extend(pipeline.rewrites.into_iter().map(Into::into));
+            report.outcome = if report.rewrites.is_empty() { Verdict::Unchanged } else { Verdict::Rewritten };
         }
     }
     options.report.iter().try_for_each(|path| write_file(path, report.to_json().as_bytes()))?;

@@ -1,13 +1,15 @@
 //! The module to compile, read once.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, Read};
+use std::fs::{self, File};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::cli::Arguments;
 use crate::ir::{bitstream, is_bitcode};
+use crate::limits::{Exceeded, INPUT_BYTES, read_at_most};
 
 const STDIN_NAME: &str = "<stdin>";
 
@@ -22,14 +24,15 @@ pub struct Source {
 }
 
 impl Source {
+    /// Fails with `FileTooLarge` past the limit.
     pub fn read(arguments: &Arguments) -> io::Result<Self> {
         let name = arguments.inputs.first().map_or(OsStr::new("-"), OsString::as_os_str);
-        let mut bytes = Vec::new();
-        if name == "-" {
-            io::stdin().read_to_end(&mut bytes)?;
-        } else {
-            bytes = std::fs::read(name)?;
-        }
+        let bytes = match name == "-" {
+            true => read_at_most(io::stdin(), INPUT_BYTES)?,
+            false if fs::metadata(name)?.len() > INPUT_BYTES => None,
+            false => read_at_most(File::open(name)?, INPUT_BYTES)?,
+        };
+        let bytes = bytes.ok_or_else(|| io::Error::new(io::ErrorKind::FileTooLarge, Exceeded::Input))?;
         Ok(Self {
             name: name.into(),
             bytes: bytes.into(),

@@ -1,12 +1,16 @@
 //! `--rllc-save-temps`: each command that rllc runs, with what went in and came out.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, iter};
+
+use super::job::Job;
+use super::side_file::SideFile;
+use crate::cli::Options;
 
 const COMMANDS: &str = "commands.sh";
 
@@ -23,6 +27,27 @@ impl Temps {
             fs::write(folder.join(COMMANDS), "")?;
         }
         Ok(Self { folder, ..Self::default() })
+    }
+
+    /// Keeps the input, and a script that compiles it again wherever the folder is moved.
+    pub fn keep_call(&self, job: &Job, options: &Options) -> io::Result<()> {
+        let Some(folder) = &self.folder else { return Ok(()) };
+        let name = Path::new(&job.source.name).file_name().filter(|&name| name != "-").unwrap_or("stdin".as_ref());
+        let input = Path::new("input").join(name);
+        fs::create_dir_all(folder.join("input"))?;
+        fs::write(folder.join(&input), &job.source.bytes)?;
+        let mut arguments = job.arguments.clone();
+        arguments.inputs = vec![input.into()];
+        arguments.set("o", "replayed");
+        SideFile::requested(&job.arguments).for_each(|kind| arguments.set(kind.flag(), kind.flag()));
+        let quoted = |words: &[OsString]| words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(&b' ');
+        let start = format!(
+            "# Made by rllc {} with llc {}. Writes the file `replayed`.\ncd \"$(dirname \"$0\")\" && exec \"${{RLLC:-rllc}}\" ",
+            env!("CARGO_PKG_VERSION"),
+            job.llc.major
+        );
+        let (own, llcs) = (quoted(&options.settings), quoted(&arguments.to_words()));
+        fs::write(folder.join("replay.sh"), [start.as_bytes(), &own, b" \"$@\" ", &llcs, b"\n"].concat())
     }
 
     /// Records a command, and returns the name under which its files are saved.

@@ -6,7 +6,7 @@ use std::process::{Command, ExitStatus, Output};
 use std::{env, io};
 
 use super::outline::is_bitcode;
-use super::{LLVM_MAJOR, PASSES, Pass, WATERFALL};
+use super::{IS_BUILT, LLVM_MAJOR, PASSES, Pass, WATERFALL};
 use crate::llc::process::Running;
 
 pub const HELPER: &str = "rllc-ir";
@@ -75,7 +75,7 @@ pub fn run_program(program: &Path, module: &[u8], request: &Request) -> Result<O
     if passes.is_empty() {
         return Ok(Outcome::Unchanged);
     }
-    if request.llc_major != LLVM_MAJOR || !program.is_file() {
+    if !IS_BUILT || request.llc_major != LLVM_MAJOR || !program.is_file() {
         return Ok(Outcome::Unavailable);
     }
     let command = command(program, &passes, request, is_bitcode(module));

@@ -14,6 +14,9 @@ pub use outline::{Outline, asm_may_read_files, is_bitcode};
 /// The release that `rllc-ir` is built against. An older `llc` cannot read what it writes.
 pub const LLVM_MAJOR: u32 = 22;
 
+/// Whether the build found that release's library. If not, `rllc-ir` only says so.
+pub const IS_BUILT: bool = cfg!(has_llvm);
+
 /// A pass of `rllc-ir`.
 #[derive(Debug)]
 pub struct Pass {

@@ -1,5 +1,6 @@
 //! Which llc to run.
 
+use std::iter::once_with;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -32,7 +33,7 @@ pub fn command(path: &Path) -> Command {
     command
 }
 
-/// `RLLC_LLC`, else the preferred release, else `llc` or the newest `llc-N` on `PATH`.
+/// `RLLC_LLC`, else the preferred release, else `llc` or the newest `llc-N` on `PATH`, else a package's.
 pub fn find() -> Result<PathBuf, FindError> {
     let Some(named) = env::var_os("RLLC_LLC").filter(|name| !name.is_empty()).map(PathBuf::from) else {
         return candidates().find(|path| is_other_program(path) && Llc::probe(path).is_ok()).ok_or(FindError::Missing);
@@ -53,7 +54,17 @@ fn candidates() -> impl Iterator<Item = PathBuf> {
         cache::user_folder().map(|cache| cache.join(format!("llvm-releases/{release}/bin/llc"))),
     ];
     let preferred = on_path(format!("llc-{release}")).into_iter().chain(installed.into_iter().flatten());
-    preferred.chain(on_path("llc")).chain(std::iter::once_with(numbered_on_path).flatten())
+    let numbered_on_path = once_with(|| numbered(on_path(""), "llc-")).flatten();
+    preferred.chain(on_path("llc")).chain(numbered_on_path).chain(once_with(off_path).flatten())
+}
+
+/// Where conda, ROCm and Debian keep theirs.
+fn off_path() -> Vec<PathBuf> {
+    let named = |variable| env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let rocm = named("ROCM_PATH").into_iter().chain(["/opt/rocm".into()]).chain(numbered(["/opt".into()], "rocm-"));
+    let rocm = rocm.flat_map(|root| [root.join("llvm"), root.join("lib/llvm")]);
+    let roots = named("CONDA_PREFIX").into_iter().chain(rocm).chain(numbered(["/usr/lib".into()], "llvm-"));
+    roots.map(|root| root.join("bin/llc")).collect()
 }
 
 fn on_path(name: impl AsRef<Path>) -> Vec<PathBuf> {
@@ -61,13 +72,14 @@ fn on_path(name: impl AsRef<Path>) -> Vec<PathBuf> {
     env::split_paths(&folders).map(|folder| Path::new(".").join(folder).join(&name)).collect()
 }
 
-/// Newest first.
-fn numbered_on_path() -> Vec<PathBuf> {
-    let entries = on_path("").into_iter().flat_map(fs::read_dir).flatten().flatten();
-    let mut found: Vec<(u32, PathBuf)> = entries
-        .filter_map(|entry| Some((entry.file_name().to_str()?.strip_prefix("llc-")?.parse().ok()?, entry.path())))
-        .collect();
-    found.sort_by_key(|&(major, _)| std::cmp::Reverse(major));
+/// The entries whose name is the prefix and a version, newest first.
+fn numbered(folders: impl IntoIterator<Item = PathBuf>, prefix: &str) -> Vec<PathBuf> {
+    let version =
+        |name: &str| name.strip_prefix(prefix)?.split('.').map(|part| part.parse().ok()).collect::<Option<Vec<u32>>>();
+    let entries = folders.into_iter().flat_map(fs::read_dir).flatten().flatten();
+    let mut found: Vec<(Vec<u32>, PathBuf)> =
+        entries.filter_map(|entry| Some((version(entry.file_name().to_str()?)?, entry.path()))).collect();
+    found.sort_by(|first, second| second.0.cmp(&first.0));
     found.into_iter().map(|(_, path)| path).collect()
 }
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::process::Running;
 use super::{cleanup, command, libraries};
-use crate::cache::{self, KeyBuilder};
+use crate::cache::{self, Key, KeyBuilder};
 
 /// Of the file that keeps an [`Llc`].
 const FORMAT: &str = "3";
@@ -91,6 +91,13 @@ impl Llc {
         key.words(&[&self.path]).file(&self.path).environment("LD_");
         self.libraries.as_ref()?.iter().for_each(|library| _ = key.file(library));
         Some(())
+    }
+
+    /// Changes when the program or one of its libraries does.
+    pub fn stamp(&self) -> Key {
+        let mut key = KeyBuilder::default();
+        self.identify(&mut key);
+        key.finish()
     }
 
     /// Saves the facts for later runs. A cache that cannot be written only costs time.

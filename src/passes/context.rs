@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::{Pass, Rewrite, decline};
+use super::{Limit, Pass, Rewrite, decline};
 use crate::analysis::{Code, Edit};
 use crate::check::{self, Equivalence, Verifier};
 use crate::mir::SourceLine;
@@ -22,7 +22,7 @@ pub struct Context<'a> {
     pub can_patch_output: bool,
     pub(super) pass: Option<&'static Pass>,
     pub(super) rewrites: &'a mut Vec<Rewrite>,
-    pub(super) limit: usize,
+    pub(super) limit: Limit,
     /// `None` unless rewrites are to be proved.
     pub(super) verifier: Option<Verifier>,
     pub(super) solver_error: Option<std::io::Error>,
@@ -100,8 +100,9 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Whether the limit on rewrites leaves no room for another repair.
     pub fn is_at_limit(&self) -> bool {
-        self.rewrites.len() >= self.limit
+        self.limit.forbids(true, self.rewrites)
     }
 
     /// Whether the named pass has changed this function.
@@ -128,8 +129,11 @@ impl<'a> Context<'a> {
     /// Makes and records a rewrite. Returns false, with nothing changed, at the limit on rewrites, at a bundle, or
     /// if it fails a check.
     pub fn apply(&mut self, edit: Edit) -> bool {
-        let Some(pass) = self.pass.filter(|_| !self.is_at_limit() && !edit.disturbs_bundle(self)) else { return false };
+        let Some(pass) = self.pass.filter(|_| !edit.disturbs_bundle(self)) else { return false };
         let is_repair = pass.is_repair && !edit.is_optional;
+        if self.limit.forbids(is_repair, self.rewrites) {
+            return false;
+        }
         let check = match self.check(&edit) {
             Ok(check) => check,
             Err(fault) => {

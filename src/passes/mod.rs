@@ -29,10 +29,12 @@ mod sgpr;
 mod uniform_index;
 mod whole_field;
 
+use std::sync::OnceLock;
+
 pub use choice::Choice;
 pub use context::Context;
 pub use decline::{Decline, Declined};
-pub use pipeline::{Pipeline, Rewrite, Unrepairable};
+pub use pipeline::{Limit, Pipeline, Rewrite, Unrepairable};
 
 /// A point in llc's pipeline. The code is in SSA form at each of them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -67,12 +69,34 @@ pub struct Pass {
 
 impl Pass {
     pub fn named(name: &str) -> Option<&'static Self> {
-        PASSES.iter().find(|pass| pass.name == name)
+        all().find(|pass| pass.name == name)
+    }
+
+    /// A pass that improves code, at the last stage.
+    pub const fn optimization(name: &'static str, summary: &'static str, run: fn(&mut Context) -> Outcome) -> Self {
+        let (is_repair, guards_stock_sdwa, is_trial) = (false, false, false);
+        Self { name, summary, stage: Stage::LateSsa, is_repair, guards_stock_sdwa, is_trial, screen: |_| true, run }
     }
 
     fn suits(&self, cx: &Context) -> bool {
         self.is_repair || !cx.ir_function().is_some_and(|function| function.is("optnone"))
     }
+}
+
+static ALL: OnceLock<Vec<&'static Pass>> = OnceLock::new();
+
+/// Adds a program's own passes, each after the usual ones of its stage. Only a first call before any compile counts.
+pub fn register(own: &'static [Pass]) {
+    ALL.get_or_init(|| {
+        let mut all: Vec<_> = PASSES.iter().chain(own).collect();
+        all.sort_by_key(|pass| (pass.stage, pass.guards_stock_sdwa || pass.is_trial));
+        all
+    });
+}
+
+/// The built-in and the registered passes, in running order.
+pub fn all() -> impl Iterator<Item = &'static Pass> {
+    ALL.get_or_init(|| PASSES.iter().collect()).iter().copied()
 }
 
 /// A pass is `each` and a function that finds the rewrite of one instruction, or a module with `screen` and `run`.
@@ -106,7 +130,7 @@ enum Kind {
 
 /// In running order.
 #[rustfmt::skip]
-pub static PASSES: &[Pass] = &[
+static PASSES: &[Pass] = &[
     pass!("sgpr-shield", sgpr::shield, Raw, Repair, "Keeps llc from breaking a copy to physical SGPRs"),
     // What these mend can no longer be seen after `finalize-isel` and the first folding.
     pass!("indexed-offset", indexed_offset, Selected, Repair, "Keeps the constant offset of an indexed write"),

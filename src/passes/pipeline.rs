@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
 
-use super::{Choice, Context, Declined, PASSES, Pass, Stage, choice};
+use super::{Choice, Context, Declined, Pass, Stage, choice};
 use crate::analysis::Code;
 use crate::check::Equivalence;
 use crate::mir::ir::IrIndex;
@@ -22,6 +22,26 @@ pub struct Rewrite {
     pub check: Option<Equivalence>,
     /// Looked up only for an explanation.
     pub source: Option<SourceLine>,
+}
+
+/// How many rewrites are made, over all stages.
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Limit {
+    pub count: Option<usize>,
+    /// Whether repairs are made regardless, and not counted.
+    pub spares_repairs: bool,
+}
+
+impl Limit {
+    pub fn counts(self, is_repair: bool) -> bool {
+        !(is_repair && self.spares_repairs)
+    }
+
+    /// Whether another rewrite would be one too many.
+    pub fn forbids(self, is_repair: bool, made: &[Rewrite]) -> bool {
+        let used = || made.iter().filter(|rewrite| self.counts(rewrite.is_repair)).count();
+        self.counts(is_repair) && self.count.is_some_and(|count| used() >= count)
+    }
 }
 
 /// Code that would be compiled wrongly, and that no rewrite of the MIR can mend.
@@ -53,14 +73,13 @@ impl Unrepairable {
 
 #[derive(Debug, Clone)]
 pub struct Pipeline {
-    /// In the order of [`super::PASSES`].
+    /// In the order of [`super::all`].
     pub passes: Vec<&'static Pass>,
     pub release: Release,
     /// From `-mcpu` and `-mattr`, for functions whose IR attributes name none.
     pub processor: String,
     pub features: String,
-    /// No more rewrites than this are made, over all stages.
-    pub limit: usize,
+    pub limit: Limit,
     /// Whether each rewrite is proved equivalent, where that can be done.
     pub verifies: bool,
     /// Whether any rewrite that fails a check is an error. A repair that does always is.
@@ -86,7 +105,7 @@ impl Pipeline {
             release,
             processor: processor.to_owned(),
             features: features.to_owned(),
-            limit: usize::MAX,
+            limit: Limit::default(),
             verifies: false,
             is_strict: false,
             rejected: Vec::new(),
@@ -104,7 +123,9 @@ impl Pipeline {
         let passes = self.passes_at(stage);
         let mut declined = Vec::new();
         let mut screen = |pass: &Pass, cx: &Context| {
-            let has_work = pass.suits(cx) && (pass.screen)(cx);
+            // If the screen panics, the run is the one to say so.
+            let has_work =
+                pass.suits(cx) && panic::catch_unwind(AssertUnwindSafe(|| (pass.screen)(cx))).unwrap_or(true);
             declined.extend(cx.take_declined(pass.name));
             has_work
         };
@@ -142,7 +163,7 @@ impl Pipeline {
         let mut passes = self.passes_at(stage);
         if let Some(choice) = self.choices.get(&function.name) {
             let is_usual = |pass: &Pass| passes.iter().any(|usual| usual.name == pass.name);
-            passes = PASSES.iter().filter(|pass| pass.stage == stage && choice.runs(pass, is_usual(pass))).collect();
+            passes = super::all().filter(|pass| pass.stage == stage && choice.runs(pass, is_usual(pass))).collect();
         }
         let is_strict = self.is_strict;
         let Some(mut cx) = self.context(function, ir) else { return Ok(()) };
@@ -208,18 +229,4 @@ fn run_guarded(pass: &Pass, cx: &mut Context) -> Result<(), Unrepairable> {
     panic::catch_unwind(AssertUnwindSafe(|| (pass.run)(cx))).unwrap_or_else(|_| {
         Err(Unrepairable::new(format!("rllc has a fault in its pass {0}; --rllc-disable={0} avoids it", pass.name)))
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_pass_that_panics_stops_the_compile_with_its_name() {
-        let faulty = Box::leak(Box::new(Pass { run: |_| panic!(), ..super::super::PASSES[0] }));
-        let mut module = Module::parse("---\nname: f\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n").unwrap();
-        let error = Pipeline::new(vec![faulty], Release::NEWEST, "", "").run(faulty.stage, &mut module).unwrap_err();
-        assert_eq!(error.function, "f");
-        assert!(error.reason.contains(faulty.name));
-    }
 }

@@ -52,6 +52,9 @@ impl Greeting {
 /// How many rewrites each function may have, by its position in the order in which llc compiles them.
 pub type Quota = HashMap<u32, usize>;
 
+/// Gives the line and the position of each operand that selection must not see through.
+type HideOperands<'a> = dyn FnMut(&str, &str) -> Vec<(usize, usize)> + 'a;
+
 /// Serves one module, after its greeting.
 pub struct Server<'a> {
     socket: &'a UnixStream,
@@ -62,18 +65,36 @@ pub struct Server<'a> {
     /// The IR around the function that was last sent.
     outline: String,
     rewrites: Vec<(Stage, u32, Rewrite)>,
+    /// Is given a function's name and IR before selection, by a compiler that rllc has not started.
+    pub hide_operands: Box<HideOperands<'a>>,
 }
 
 impl<'a> Server<'a> {
     pub fn new(socket: &'a UnixStream, pipeline: &'a mut Pipeline, quota: Option<Quota>) -> Self {
         keep_freed_memory();
-        Self { socket, pipeline, quota, names: Vec::new(), outline: String::new(), rewrites: Vec::new() }
+        Self {
+            socket,
+            pipeline,
+            quota,
+            names: Vec::new(),
+            outline: String::new(),
+            rewrites: Vec::new(),
+            hide_operands: Box::new(|_, _| Vec::new()),
+        }
     }
 
     /// Works until llc closes the socket. `meet` is shown each function, and its position, before the passes are.
     pub fn run(&mut self, mut meet: impl FnMut(u32, &mut Function, &IrIndex, &mut Pipeline)) -> Result<(), ServeError> {
         while let Some(request) = wire::receive(self.socket)? {
-            self.answer(contents(&request, message::FUNCTION)?, &mut meet)?.send(self.socket)?;
+            let mut answer = Writer::new();
+            if let Ok(mut request) = contents(&request, message::INSTRUCTIONS) {
+                for (line, position) in (self.hide_operands)(&request.text()?, &request.text()?) {
+                    answer.count(line).count(position);
+                }
+            } else {
+                answer = self.answer(contents(&request, message::FUNCTION)?, &mut meet)?;
+            }
+            answer.send(self.socket)?;
         }
         Ok(())
     }
@@ -113,9 +134,10 @@ impl<'a> Server<'a> {
         let made_before = self.rewrites.len();
         for &stage in stages {
             let left = self.quota.as_mut().map(|quota| quota.entry(position).or_default());
-            self.pipeline.limit = left.as_deref().copied().unwrap_or(usize::MAX);
+            self.pipeline.limit.count = left.as_deref().copied();
             let outcome = self.pipeline.run_on(stage, &mut function, &ir);
-            left.into_iter().for_each(|left| *left -= self.pipeline.rewrites.len());
+            let counted = self.pipeline.rewrites.iter().filter(|it| self.pipeline.limit.counts(it.is_repair)).count();
+            left.into_iter().for_each(|left| *left -= counted);
             self.rewrites.extend(self.pipeline.rewrites.drain(..).map(|rewrite| (stage, position, rewrite)));
             outcome.map_err(Box::new)?;
         }

@@ -9,6 +9,7 @@ pub mod message {
     pub const GREETING: u32 = 0;
     pub const FUNCTION: u32 = 1;
     pub const BODY: u32 = 2;
+    pub const INSTRUCTIONS: u32 = 3;
 }
 
 /// An operand's first word holds its kind at the top, and a register's flags at the bottom.

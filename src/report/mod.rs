@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::mir::SourceLine;
-use crate::passes;
+use crate::{ir, passes};
 
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
 pub struct Report {
@@ -98,6 +98,13 @@ impl From<passes::Rewrite> for Rewrite {
     fn from(rewrite: passes::Rewrite) -> Self {
         let passes::Rewrite { pass, function, description, is_repair, check, source } = rewrite;
         Self { pass, function, description, repair: is_repair, check: check.map(|check| check.to_string()), source }
+    }
+}
+
+impl From<ir::Rewrite> for Rewrite {
+    fn from(ir::Rewrite { pass, function, description }: ir::Rewrite) -> Self {
+        let repair = ir::PASSES.iter().all(|other| other.name != pass || other.is_repair);
+        Self { pass, function, description, repair, check: None, source: None }
     }
 }
 

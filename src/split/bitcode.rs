@@ -76,7 +76,7 @@ impl<'a> Bitcode<'a> {
     }
 
     /// The module with the other definitions turned into plain declarations, of which no output shows anything.
-    pub(super) fn keeping(&self, is_kept: impl Fn(usize) -> bool) -> Vec<u8> {
+    pub fn keeping(&self, is_kept: impl Fn(usize) -> bool) -> Vec<u8> {
         let mut module = [MAGIC, self.bytes].concat();
         let bytes = &mut module[MAGIC.len()..];
         for (_, definition) in self.definitions.iter().enumerate().filter(|&(number, _)| !is_kept(number)) {

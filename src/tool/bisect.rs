@@ -54,9 +54,12 @@ pub fn run(Arguments { command }: Arguments) -> Result<ExitCode> {
 
 /// The command fails with `most` rewrites in each compile.
 fn find_rewrite(out: &mut impl Write, command: &[OsString], most: usize) -> Result<()> {
-    let limited = |limit: usize, flag: &str| Trial::run(command, &format!("{UNTUNED} --rllc-limit={limit}{flag}"));
-    let least = limited(0, "")?;
-    if !least.passed {
+    let trial = |limit: usize, flags: &str| Trial::run(command, &format!("{UNTUNED} --rllc-limit={limit}{flags}"));
+    let least = trial(0, "")?;
+    // A program that needs a repair passes only from there on.
+    let mode = if least.passed { "" } else { " --rllc-keep-repairs" };
+    let limited = |limit: usize, flag: &str| trial(limit, &format!("{mode}{flag}"));
+    if !least.passed && !limited(0, "")?.passed {
         ensure!(Trial::run(command, "--rllc-passes=none")?.passed, "the command fails with plain llc too");
         writeln!(out, "The command fails without any rewrite of Machine IR, and passes with plain llc. What is left:")?;
         return Ok(print(out, least.rewrites())?);
@@ -75,7 +78,7 @@ fn find_rewrite(out: &mut impl Write, command: &[OsString], most: usize) -> Resu
         added.entry(rewrite).and_modify(|left| *left = left.saturating_sub(times));
     }
     added.retain(|_, times| *times > 0);
-    writeln!(out, "The command passes with --rllc-limit={low} and fails with --rllc-limit={high}, which adds:")?;
+    writeln!(out, "The command passes with --rllc-limit={low} and fails with --rllc-limit={high}{mode}, which adds:")?;
     print(out, added)?;
     if bad.reports.len() > 1 {
         writeln!(out, "The limit holds for each of the command's {} compiles.", bad.reports.len())?;

@@ -40,7 +40,7 @@ impl Compilers {
 
     /// Reads rllc's command line, and drops what it says about the output.
     pub fn call(&self, words: Vec<OsString>) -> Result<Call> {
-        let words = cli::expand(words);
+        let words = cli::expand(words)?;
         let (_, llc_words) = cli::split(words.clone(), None)?;
         let mut unmatched = llc_words.iter().peekable();
         let rllc_flags = words.into_iter().filter(|word| unmatched.next_if_eq(&word).is_none()).collect();

@@ -6,6 +6,7 @@ mod compilers;
 mod diff;
 mod doctor;
 mod explain;
+mod manuals;
 mod passes;
 mod plugin;
 mod text;
@@ -13,7 +14,7 @@ mod text;
 use std::io;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use rllc::llc::cleanup;
 
 #[derive(Parser)]
@@ -33,6 +34,8 @@ enum Subcommand {
     Passes,
     /// Install the plugin for clang and lld, and print the flags that load it
     Plugin(plugin::Arguments),
+    /// Write the man pages and the shell completions
+    Manuals(manuals::Arguments),
 }
 
 fn run(subcommand: Subcommand) -> anyhow::Result<ExitCode> {
@@ -45,6 +48,7 @@ fn run(subcommand: Subcommand) -> anyhow::Result<ExitCode> {
         Subcommand::Cache(arguments) => cache::run(&arguments),
         Subcommand::Passes => passes::run(),
         Subcommand::Plugin(arguments) => plugin::run(&arguments),
+        Subcommand::Manuals(arguments) => manuals::run(&arguments, Subcommand::command()),
     }
 }
 

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 pub fn run() -> anyhow::Result<ExitCode> {
     let on_ir = rllc::ir::PASSES.iter().map(|pass| (pass.name, "IR", pass.summary));
-    let on_mir = rllc::passes::PASSES.iter().map(|pass| (pass.name, "MIR", pass.summary));
+    let on_ir = on_ir.chain(rllc::ir::respell::RESPELLINGS.iter().map(|pass| (pass.name, "IR", pass.summary)));
+    let on_mir = rllc::passes::all().map(|pass| (pass.name, "MIR", pass.summary));
     for (name, stage, summary) in on_ir.chain(on_mir) {
         writeln!(io::stdout(), "{name:<20} {stage:<4} {summary}")?;
     }

@@ -1,7 +1,7 @@
 //! `rllc-tool plugin`: installs the plugin for clang and lld, and prints the flags that load it.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -14,10 +14,20 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let (plugin, folder) = (Plugin::built()?, std::path::absolute(&arguments.folder)?);
+    for (program, flag) in install(&arguments.folder)? {
+        writeln!(io::stdout(), "{program:<8}{flag}")?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Gives each program with the flag that loads the plugin into it.
+pub fn install(folder: &Path) -> anyhow::Result<[(&'static str, String); 2]> {
+    let (plugin, folder) = (Plugin::built()?, std::path::absolute(folder)?);
     let library = plugin
         .install(&folder, &std::env::current_exe()?.with_file_name("rllc"))
         .with_context(|| format!("cannot install the plugin in '{}'", folder.display()))?;
-    writeln!(io::stdout(), "clang   -fplugin={0}\nld.lld  -mllvm -load={0}", library.display())?;
-    Ok(ExitCode::SUCCESS)
+    Ok([
+        ("clang", format!("-fplugin={}", library.display())),
+        ("ld.lld", format!("-mllvm -load={}", library.display())),
+    ])
 }

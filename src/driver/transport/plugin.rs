@@ -43,9 +43,11 @@ impl Transport for PluginTransport {
             result
         })?;
         // The limit counts stage by stage, so which rewrites come first is known only when all have been seen.
-        if positions.len() > fresh.limit {
+        let counted =
+            positions.iter().zip(&editor.pipeline.rewrites).filter(|(_, it)| fresh.limit.counts(it.is_repair));
+        if let Some(count) = fresh.limit.count.filter(|&count| counted.clone().count() > count) {
             let mut quota = Quota::new();
-            positions[..fresh.limit].iter().for_each(|&position| *quota.entry(position).or_default() += 1);
+            counted.take(count).for_each(|(&position, _)| *quota.entry(position).or_default() += 1);
             editor.pipeline = fresh;
             (product, _) = self.run(job, editor, Some(quota), |_| {})?;
         }

@@ -22,7 +22,7 @@ use crate::mir::Function;
 use crate::mir::ir::IrIndex;
 use crate::output::statistics::Statistics;
 use crate::output::{Assembly, Format};
-use crate::passes::Choice;
+use crate::passes::{Choice, Limit};
 use crate::report::Report;
 use crate::report::tuning::{Trial, TunedKernel};
 
@@ -37,9 +37,8 @@ pub fn improve(
     let rewrites = &editor.pipeline.rewrites;
     // llc's own code for these would be in distress, and only a second compile shows that rllc's is no worse.
     let rehomed: Vec<_> = rewrites.iter().filter(|it| it.pass == ACCUMULATORS).map(|it| it.function.as_str()).collect();
-    if options.limit.is_some_and(|limit| rewrites.len() >= limit)
-        || !may_improve(job, options, &product.output, !rehomed.is_empty())
-    {
+    let limit = Limit { count: options.limit, ..editor.pipeline.limit };
+    if limit.forbids(false, rewrites) || !may_improve(job, options, &product.output, !rehomed.is_empty()) {
         return Ok(());
     }
     let is_readable = is_readable(job);

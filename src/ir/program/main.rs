@@ -21,6 +21,8 @@ use rllc::ir::{PASSES, WATERFALL};
 use passes::Unit;
 use value::Function;
 
+const NOT_BUILT: &str = "this build has no IR stage; install LLVM 22, then build rllc again";
+
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Rewrites the AMDGPU module on stdin, text or bitcode. Writes it to stdout only if something changed, and lists
@@ -63,7 +65,9 @@ fn pass_names() -> PossibleValuesParser {
 }
 
 fn main() -> ExitCode {
-    match run(&Options::parse()) {
+    // A constant, so that without the library nothing refers to it.
+    let result = if rllc::ir::IS_BUILT { run(&Options::parse()) } else { Err(NOT_BUILT.into()) };
+    match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("rllc-ir: error: {}", error.to_string().trim_end());

@@ -4,10 +4,13 @@
 //! an operand. What they leave means the same, but no longer has the shape that llc selects wrongly.
 
 mod constants;
+mod in_place;
 mod indices;
 mod sums;
 
 use std::collections::HashSet;
+
+pub use in_place::hidden_operands;
 
 use super::Rewrite;
 use super::outline::Outline;
@@ -23,6 +26,13 @@ pub struct Respelling {
     may_apply: Option<fn(&Outline) -> bool>,
     /// Changes the instruction, and says what it did.
     apply: fn(&mut Instruction, &mut Writer) -> Option<&'static str>,
+}
+
+impl Respelling {
+    fn apply_in(&self, function: &str, instruction: &mut Instruction, writer: &mut Writer) -> Option<Rewrite> {
+        let description = (self.apply)(instruction, writer)?.into();
+        Some(Rewrite { pass: self.name, function: function.into(), description })
+    }
 }
 
 pub static RESPELLINGS: &[Respelling] = &[
@@ -83,10 +93,7 @@ pub fn screened(outline: Option<&Outline>, release: Release, remedies: &[Remedy]
 
 /// The new text and what was changed, which may be nothing.
 pub fn respell(ir: &str, respellings: &[&'static Respelling], remedies: &[Remedy]) -> (String, Vec<Rewrite>) {
-    let mut writer = Writer { text: String::with_capacity(ir.len()), ..Writer::default() };
-    // A lane read without a token would not verify there.
-    writer.can_read_lanes = !ir.contains("@llvm.experimental.convergence.");
-    writer.prefix = (0..).map(|number| format!("%rllc{number}.")).find(|it| !ir.contains(it)).unwrap_or_default();
+    let mut writer = Writer::for_text(ir);
     let (mut rewrites, mut function) = (Vec::new(), String::new());
     for line in ir.lines() {
         if line.starts_with("define ") {
@@ -97,12 +104,7 @@ pub fn respell(ir: &str, respellings: &[&'static Respelling], remedies: &[Remedy
         if let Some(mut instruction) = Instruction::read(line) {
             let is_asked_for = |name| remedies.iter().any(|remedy| (remedy.0, &remedy.1) == (name, &function));
             for respelling in respellings.iter().filter(|it| it.may_apply.is_some() || is_asked_for(it.name)) {
-                let description = (respelling.apply)(&mut instruction, &mut writer).map(str::to_owned);
-                rewrites.extend(description.map(|description| Rewrite {
-                    pass: respelling.name,
-                    function: function.clone(),
-                    description,
-                }));
+                rewrites.extend(respelling.apply_in(&function, &mut instruction, &mut writer));
             }
             if rewrites.len() > made_before {
                 writer.line(&instruction.to_string());
@@ -133,6 +135,15 @@ struct Writer {
 }
 
 impl Writer {
+    fn for_text(ir: &str) -> Self {
+        Self {
+            // A lane read without a token would not verify there.
+            can_read_lanes: !ir.contains("@llvm.experimental.convergence."),
+            prefix: (0..).map(|number| format!("%rllc{number}.")).find(|it| !ir.contains(it)).unwrap_or_default(),
+            ..Self::default()
+        }
+    }
+
     fn line(&mut self, line: &str) {
         self.text.extend([line, "\n"]);
     }

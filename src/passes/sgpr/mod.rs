@@ -29,7 +29,17 @@ fn demands(cx: &Context, id: InstId) -> Vec<Demand> {
         let value = inst.reg(position).filter(|value| value.vreg().is_some())?;
         cx.shape(value)?.is_vector().then_some(Demand { position, value })
     };
-    copy_source.into_iter().chain(inline_asm::scalar_inputs(inst)).filter_map(demand).collect()
+    let demands: Vec<_> = copy_source.into_iter().chain(inline_asm::scalar_inputs(inst)).filter_map(demand).collect();
+    if !demands.is_empty() && takes_any_register(cx, inst) { Vec::new() } else { demands }
+}
+
+/// MIR shows the constraint `r` as it shows `s`, but that one is content with a VGPR.
+fn takes_any_register(cx: &Context, inst: &Inst) -> bool {
+    let Some((text, function)) = inline_asm::text(inst).zip(cx.ir_function()) else { return false };
+    let start = format!(" \"{}\", \"", text.trim_start_matches('&').trim_matches('"'));
+    let constraints = function.lines().filter_map(|line| line.split_once(&start)?.1.split('"').next());
+    let mut codes = constraints.flat_map(|list| list.split(',')).filter(|code| !code.contains('{')).peekable();
+    codes.peek().is_some() && !codes.any(|code| code.contains('s'))
 }
 
 impl Demand {

@@ -35,6 +35,7 @@ fn obstacle(cx: &Context, user: InstId) -> Option<&'static str> {
         let has_effects = inline_asm::has_effects(inst) || inst.writes().filter_map(RegOperand::physical).any(is_exec);
         let keeps_scc = cx.is_live_at("scc", Place::Before(user)) || cx.is_live_at("scc", cx.after(user));
         [
+            (inst.name() == "INLINEASM_BR", "the statement can jump, so it cannot be repeated"),
             (has_effects, "the statement has side effects, so it cannot be repeated"),
             (inline_asm::outputs(inst).any(is_scalar), "the statement has a scalar result"),
             (keeps_scc, "SCC is in use around the statement"),

@@ -1,6 +1,7 @@
 // One pipeline's talk with rllc: a function goes out, and its changes come back.
 #pragma once
 
+#include "hide.h"
 #include "import.h"
 #include "outline.h"
 #include "peer.h"
@@ -30,6 +31,14 @@ public:
     Out.text(TM.getTargetCPU());
     Out.text(TM.getTargetFeatureString());
     Out.send(Rllc.Socket);
+  }
+
+  bool respell(llvm::Module &M) {
+    ModuleSlotTracker Slots(&M, /*ShouldInitializeAllMetadata=*/false);
+    bool IsChanged = false;
+    for (Function &F : M)
+      IsChanged |= !F.isDeclaration() && hideOperands(F, Slots, Rllc.Socket);
+    return IsChanged;
   }
 
   Change visit(MachineFunction &MF, Point At) {

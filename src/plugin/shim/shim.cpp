@@ -53,6 +53,20 @@ public:
   }
 };
 
+// Where rllc has started the compiler, it has done this to the input.
+class Respell : public ModulePass {
+  Session &Talk;
+
+public:
+  static inline char ID = 0;
+
+  explicit Respell(Session &Talk) : ModulePass(ID), Talk(Talk) {}
+
+  StringRef getPassName() const override { return "rllc"; }
+
+  bool runOnModule(Module &M) override { return Talk.respell(M); }
+};
+
 // Stands between the pass configuration and the pass manager, and so sees just the passes that will run.
 // `insertPass` cannot put a pass before another, nor at the point where -start-before starts.
 // It is a pass so that the manager owns it.
@@ -77,6 +91,8 @@ public:
   void add(Pass *Next) override {
     const PassInfo *Info = lookupPassInfo(Next->getPassID());
     StringRef Name = Info && !IsDone ? Info->getPassArgument() : "";
+    if (Name == "pre-isel-intrinsic-lowering" && SocketFlag < 0)
+      Manager.add(new Respell(Talk));
     if (Name == "finalize-isel")
       visit(Point::Selected);
     if (Name == "si-peephole-sdwa")

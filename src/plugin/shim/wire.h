@@ -13,7 +13,7 @@
 namespace rllc {
 using namespace llvm;
 
-enum class Message : uint32_t { Greeting, Function, Body };
+enum class Message : uint32_t { Greeting, Function, Body, Instructions };
 enum class Point : uint32_t { Selected, BeforeStockSdwa, AfterStockSdwa, WithoutStockSdwa };
 enum class Kind : uint32_t { Virtual, Physical, Imm, Explained, Block, SubRegIndex, Spelled, Opaque };
 enum class Step : uint32_t {

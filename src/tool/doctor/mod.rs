@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rllc::ir::LLVM_MAJOR;
 use rllc::llc::{Llc, jobs};
 use rllc::plugin::Plugin;
@@ -44,8 +44,8 @@ pub fn run() -> Result<ExitCode> {
         ("Transport", transport(llc, sample)),
         ("IR stage", ir_stage(llc)),
         ("Cache", cache()),
-        ("clang, lld", other_compilers()),
     ];
+    findings.extend(other_compilers());
     if let Some(flags) = env::var_os("RLLC_FLAGS") {
         findings.push(("RLLC_FLAGS", Finding::Fine(flags.display().to_string())));
     }
@@ -93,7 +93,7 @@ fn choice(llc: &Llc) -> Finding {
     } else if llc.major == LLVM_MAJOR {
         "of the preferred release"
     } else {
-        "the first on PATH, since the preferred release is missing"
+        "the first that was found, since the preferred release is missing"
     };
     Finding::Fine(format!("{} ({why})", llc.path.display()))
 }
@@ -134,10 +134,10 @@ fn ir_stage(llc: &Llc) -> Finding {
             format!("for its optimizations, use llc {LLVM_MAJOR}"),
         );
     }
-    let Some(program) = env::current_exe().ok().map(|own| own.with_file_name("rllc-ir")).filter(|it| it.is_file())
-    else {
-        let remedy = format!("install llvm-{LLVM_MAJOR}-dev, and build rllc with its default features");
-        return off("there is no rllc-ir beside rllc".into(), remedy);
+    let program = env::current_exe().ok().map(|own| own.with_file_name("rllc-ir"));
+    let Some(program) = program.filter(|it| rllc::ir::IS_BUILT && it.is_file()) else {
+        let remedy = format!("install llvm-{LLVM_MAJOR}, then build and install all of rllc again");
+        return off("rllc-ir is not built, or not beside rllc".into(), remedy);
     };
     if Command::new(&program).arg("--help").output().is_ok_and(|output| output.status.success()) {
         return Finding::Fine(program.display().to_string());
@@ -145,12 +145,16 @@ fn ir_stage(llc: &Llc) -> Finding {
     Finding::Broken(format!("{} does not start", program.display()), format!("install libllvm{LLVM_MAJOR}"))
 }
 
-fn other_compilers() -> Finding {
-    match Plugin::built() {
-        Ok(_) => Finding::Fine("`rllc-tool plugin FOLDER` installs the plugin and prints their flags".into()),
-        Err(mismatch) => {
-            Finding::Limited(mismatch.to_string(), format!("build rllc with llvm-{LLVM_MAJOR}-dev installed"))
-        }
+/// The flags have to name a file, so the plugin is put in the cache's folder.
+fn other_compilers() -> Vec<(&'static str, Finding)> {
+    let limited = |problem: String, remedy: String| vec![("clang, lld", Finding::Limited(problem, remedy))];
+    if let Err(mismatch) = Plugin::built() {
+        return limited(mismatch.to_string(), format!("build rllc with llvm-{LLVM_MAJOR}-dev installed"));
+    }
+    let folder = rllc::cache::folder().context("no cache folder is set");
+    match folder.and_then(|folder| crate::plugin::install(&folder.join("plugin"))) {
+        Ok(flags) => flags.into_iter().map(|(program, flag)| (program, Finding::Fine(flag))).collect(),
+        Err(error) => limited(format!("{error:#}"), "run `rllc-tool plugin FOLDER`".into()),
     }
 }
 

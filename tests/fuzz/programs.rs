@@ -1,0 +1,205 @@
+//! Makes a function in Machine IR out of any bytes: an entry, a loop and an exit, filled from `idioms.txt`.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::LazyLock;
+
+use rllc::mir::Module;
+use rllc::passes::{self, Pipeline, Stage, Unrepairable};
+use rllc::target::Release;
+
+static IDIOMS: LazyLock<Vec<&str>> =
+    LazyLock::new(|| include_str!("idioms.txt").lines().filter(|line| !line.starts_with('#')).collect());
+const PROCESSORS: [&str; 9] =
+    ["gfx803", "gfx900", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1150"];
+const CONSTANTS: [&str; 8] = ["0", "-1", "7", "64", "65", "1000", "1056964608", "1092616192"];
+const CLASSES: [(char, &str, &str); 8] = [
+    ('s', "sgpr_32", "$sgpr{0|4|16}"),
+    ('S', "sgpr_128", "$sgpr8_sgpr9_sgpr10_sgpr11"),
+    ('m', "sreg_64", "$sgpr12_sgpr13"),
+    ('v', "vgpr_32", "$vgpr0"),
+    ('W', "vreg_64_align2", "$vgpr2_vgpr3"),
+    ('V', "vreg_128_align2", "$vgpr4_vgpr5_vgpr6_vgpr7"),
+    ('a', "agpr_32", "$agpr0"),
+    ('A', "areg_128_align2", "$agpr4_agpr5_agpr6_agpr7"),
+];
+const SIGNATURE: &str =
+    "define {amdgpu_kernel|amdgpu_kernel|amdgpu_kernel||internal|amdgpu_gfx} void @f(i32 {|inreg }%n) #0";
+const ATTRIBUTES: &str = r#"{||||||||optnone|strictfp} {|"amdgpu-num-vgpr"="{6|10|16|40}"|"amdgpu-num-vgpr"="12"|"amdgpu-waves-per-eu"="{2|8}"} {||"amdgpu-agpr-alloc"="0"}"#;
+
+pub struct Program {
+    release: Release,
+    processor: &'static str,
+    text: String,
+}
+
+impl fmt::Display for Program {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "# LLVM {}, {}\n{}", self.release.0, self.processor, self.text)
+    }
+}
+
+impl Program {
+    pub fn pipeline(&self) -> (Pipeline, Module) {
+        let pipeline = Pipeline::new(passes::all().collect(), self.release, self.processor, "");
+        (pipeline, Module::parse(&self.text).unwrap_or_else(|error| panic!("{error}\n{self}")))
+    }
+
+    /// Runs every pass, with each rewrite checked.
+    pub fn verify(&self) -> Result<(), Unrepairable> {
+        let (mut pipeline, mut module) = self.pipeline();
+        (pipeline.verifies, pipeline.is_strict) = (true, true);
+        STAGES.into_iter().try_for_each(|stage| pipeline.run(stage, &mut module).map(drop))
+    }
+}
+
+pub const STAGES: [Stage; 4] = [Stage::Raw, Stage::Selected, Stage::BeforeSdwa, Stage::LateSsa];
+
+#[derive(Default)]
+struct Writer<'a> {
+    choices: &'a [u8],
+    /// By kind, the latest last.
+    values: HashMap<char, Vec<usize>>,
+    count: usize,
+    code: String,
+    ir: String,
+}
+
+pub fn generate(choices: &[u8]) -> Program {
+    let mut writer = Writer { choices, ..Writer::default() };
+    let (release, processor) = (Release(22 - writer.below(9) as u32), PROCESSORS[writer.below(PROCESSORS.len())]);
+    let [signature, attributes, selected] =
+        [SIGNATURE, ATTRIBUTES, "{false|false|false|true}"].map(|it| writer.expand(it));
+    // A few idioms that recur meet each other more often than many would.
+    let idioms: Vec<_> = (0..1 + writer.below(6)).map(|_| IDIOMS[writer.below(IDIOMS.len())]).collect();
+
+    writer.code += "  bb.0:\n    successors: %bb.1\n";
+    CLASSES.iter().for_each(|(kind, _, argument)| writer.add(&format!("{kind} = COPY {argument}")));
+    writer.fill(&idioms);
+    writer.code += "  bb.1:\n    successors: %bb.1, %bb.2\n";
+    let carried = writer.expand("{|v|A|V|vvvv|sv|AV}");
+    carried
+        .chars()
+        .enumerate()
+        .for_each(|(at, kind)| writer.add(&format!("{kind} = PHI <{kind}@>, %bb.0, %next{at}, %bb.1")));
+    if carried == "vvvv" {
+        writer.gather();
+    }
+    writer.fill(&idioms);
+    for (at, kind) in carried.chars().enumerate() {
+        let source = if carried == "vvvv" { format!("<A^>.sub{at}") } else { format!("<{kind}^>") };
+        writer.add(&format!("%next{at}:{} = COPY {source}", class(kind)));
+    }
+    writer.add("{S_CBRANCH_SCC1 %bb.1, implicit undef $scc|S_CBRANCH_SCC1 %bb.1, implicit undef $scc|SI_LOOP <m>, %bb.1, implicit-def $exec~}");
+    writer.code += "  bb.2:\n";
+    writer.fill(&idioms);
+    for _ in 0..1 + writer.below(12) {
+        writer.add("DS_WRITE_B32_gfx9 <v*>, {<v*>|<v^>|<V>.sub1|<A>.sub3}, 0, 0~ :: (store (s32), addrspace 3)");
+    }
+    writer.add("S_ENDPGM 0");
+
+    let Writer { code, ir, .. } = writer;
+    let text = format!(
+        "--- |\n  {signature} {{\n{ir}  }}\n  declare void @callee(i32 inreg, i32)\n  declare void @together(i32 inreg, i32) #1\n  \
+         attributes #0 = {{ {attributes} }}\n  attributes #1 = {{ convergent }}\n...\n---\nname: f\nselected: {selected}\nbody: |\n{code}...\n"
+    );
+    Program { release, processor, text }
+}
+
+fn class(kind: char) -> &'static str {
+    CLASSES.iter().find(|class| class.0 == kind).unwrap().1
+}
+
+impl Writer<'_> {
+    fn below(&mut self, bound: usize) -> usize {
+        self.choices.split_off_first().map_or(0, |&choice| usize::from(choice) % bound)
+    }
+
+    fn fill(&mut self, idioms: &[&str]) {
+        for _ in 0..self.below(9) {
+            let idiom = idioms[self.below(idioms.len())];
+            self.add(idiom);
+        }
+        self.values.insert('@', vec![self.count]);
+        self.ir += "    br label %next\n";
+    }
+
+    /// An accumulator that is carried word by word.
+    fn gather(&mut self) {
+        let first = self.count - 4;
+        let words: Vec<_> = (0..4).map(|word| format!("%{}, %subreg.sub{word}", first + word)).collect();
+        self.add(&format!(
+            "A = REG_SEQUENCE {} ; A = V_MFMA_F32_4X4X1F32_e64 <v@>, <v@>, <A^>, 0, 0, 0~~",
+            words.join(", ")
+        ));
+    }
+
+    fn add(&mut self, idiom: &str) {
+        for line in self.expand(idiom).split(" ; ") {
+            let line = self.with_operands(line).replace("~~", ", implicit $mode~").replace('~', ", implicit $exec");
+            if let Some(instruction) = line.strip_prefix("IR ") {
+                let number = self.define('i');
+                self.ir += &format!("    %{number} = {instruction}\n");
+                continue;
+            }
+            let line = match line.split_once(" = ").filter(|(results, _)| !results.starts_with(['$', '%'])) {
+                Some((results, rest)) => {
+                    let kinds = results.chars().filter(char::is_ascii_alphabetic);
+                    let results: Vec<_> = kinds.map(|kind| format!("%{}:{}", self.define(kind), class(kind))).collect();
+                    format!("{} = {rest}", results.join(", "))
+                }
+                None => line,
+            };
+            self.code += &format!("    {line}\n");
+        }
+    }
+
+    fn define(&mut self, kind: char) -> usize {
+        self.values.entry(kind).or_default().push(self.count);
+        self.count += 1;
+        self.count - 1
+    }
+
+    /// Resolves each `{A|B}`, the innermost first.
+    fn expand(&mut self, text: &str) -> String {
+        let mut text = text.to_owned();
+        while let Some(end) = text.find('}') {
+            let start = text[..end].rfind('{').unwrap();
+            let options: Vec<_> = text[start + 1..end].split('|').map(str::to_owned).collect();
+            text.replace_range(start..=end, &options[self.below(options.len())]);
+        }
+        text
+    }
+
+    fn with_operands(&mut self, line: &str) -> String {
+        let mut pieces = line.split('<');
+        let mut text = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            text += &match piece.split_once('>').filter(|(hole, _)| hole.len() <= 2) {
+                Some((hole, rest)) => self.operand(hole) + rest,
+                None => format!("<{piece}"),
+            };
+        }
+        text
+    }
+
+    /// After the kind, `^` is the latest, `*` any, and `@` one of an earlier block.
+    fn operand(&mut self, hole: &str) -> String {
+        let (kind, mode) = (hole.as_bytes()[0] as char, &hole[1..]);
+        let mut known = self.values.get(&kind).cloned().unwrap_or_default();
+        known.retain(|&value| mode != "@" || value < self.values[&'@'][0]);
+        let age = match (kind, mode) {
+            ('k', _) => return CONSTANTS[self.below(CONSTANTS.len())].into(),
+            ('x', _) => {
+                return ["<v>", "<s>", "{0|5|-1|16}"].map(|it| self.expand(it)).map(|it| self.with_operands(&it))
+                    [self.below(3)]
+                .clone();
+            }
+            _ if known.is_empty() => return "%n".into(),
+            (_, "^") => 0,
+            (_, "*") => self.below(known.len()),
+            _ => [0, 0, 1, 1, 2, self.below(known.len())][self.below(6)],
+        };
+        format!("%{}", known[known.len() - 1 - age.min(known.len() - 1)])
+    }
+}
