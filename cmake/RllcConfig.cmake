@@ -10,7 +10,7 @@ find_program(RLLC_CLANG NAMES clang-22 clang REQUIRED)
 get_filename_component(_rllc_tools "${RLLC_CLANG}" REALPATH)
 get_filename_component(_rllc_tools "${_rllc_tools}" DIRECTORY)
 find_program(RLLC_LLC llc PATHS "${_rllc_tools}" NO_DEFAULT_PATH REQUIRED)
-find_program(RLLC_LLD ld.lld HINTS "${_rllc_tools}" REQUIRED)
+find_program(RLLC_LLD NAMES ld.lld ld.lld-22 HINTS "${_rllc_tools}" REQUIRED)
 
 function(rllc_add_code_object name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" GPU "SOURCES;COMPILE_OPTIONS;RLLC_OPTIONS")

@@ -191,7 +191,7 @@ fn input_past_a_limit_is_refused(#[case] input: &str, #[case] message: &str) {
 fn nesting_at_the_limit_compiles_and_text_does_not_count() {
     let (open, close) = ("[1 x ".repeat(1000), "]".repeat(1000));
     let sandbox =
-        Sandbox::new(&format!("; {open}\n@\"{open}\" = external addrspace(1) global {open}i8{close}\n{OPTIMAL}"));
+        Sandbox::new(&format!("{OPTIMAL}; {open}\n@\"{open}\" = external addrspace(1) global {open}i8{close}"));
     assert!(text(&sandbox.compile("in.ll -o -")).contains("twice:"));
 }
 

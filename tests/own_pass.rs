@@ -31,7 +31,7 @@ fn replace_shift(cx: &mut Context, opcode: &str, has_constant: bool) -> Outcome 
 fn compile(transport: &str, flags: &str) -> Option<(Option<String>, Value)> {
     Plugin::of_release(&LLC).ok().map(drop).or((transport == "mir").then_some(()))?;
     passes::register(&OWN);
-    let sandbox = Sandbox::new(OPTIMAL);
+    let sandbox = Sandbox::new(&OPTIMAL.replace("add i32 %x, %x", "shl i32 %x, 1"));
     let line = format!("-mcpu=gfx900 --rllc-cache=off --rllc-transport={transport} {flags} --rllc-report");
     let paths = [sandbox.path("../report"), sandbox.path("in.ll")];
     let Ending::Status(status) =

@@ -14,6 +14,6 @@ trait Copy {}
 impl Copy for i16 {}
 
 #[unsafe(no_mangle)]
-pub extern "gpu-kernel" fn widen(to: &mut f32, from: &i16) {
-    *to = *from as f32;
+pub unsafe extern "gpu-kernel" fn widen(to: *mut f32, from: *const i16) {
+    unsafe { *to = *from as f32 }
 }

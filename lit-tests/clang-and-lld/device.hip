@@ -7,5 +7,5 @@
 
 __attribute__((global)) void k(unsigned *out, volatile unsigned *in) {
   unsigned lane = __builtin_amdgcn_workitem_id_x();
-  out[lane] = (unsigned short)((short)in[lane] >> 8) + lane;
+  out[lane] = (unsigned short)((_BitInt(16))in[lane] >> 8) + lane;
 }

@@ -13,8 +13,7 @@ kernel void product(global uint *out, uint n) {
   __asm__("s_brev_b32 %0, %1" : "=s"(*out) : "s"(as_uint(3.0f * n)));
 }
 
-kernel void shared(global uint *out, uint n) {
-  volatile local uint key;
-  key = n;
-  __asm__("v_xor_b32 %0, %1, %2" : "=v"(*out) : "s"(key), "v"(__builtin_amdgcn_workitem_id_x()));
+kernel void shared(global uint *out, volatile local uint *key, uint n) {
+  *key = n;
+  __asm__("v_xor_b32 %0, %1, %2" : "=v"(*out) : "s"(*key), "v"(__builtin_amdgcn_workitem_id_x()));
 }

@@ -1,5 +1,5 @@
 // RUN: %check-opencl gfx900 %s %t
 
 kernel void k(global float *out, volatile global uint *in) {
-  out[LANE] = (ushort)((short)in[LANE] >> 8);
+  out[LANE] = (ushort)((short2)((short)in[LANE]) >> 8).x;
 }

@@ -120,7 +120,11 @@ impl Terms<'_> {
         Some(if is_scalar && !term.starts_with('#') && leaves_loop() {
             // The loop goes on for other lanes, so this is the last trip's value rather than this lane's.
             self.lane_input(format!("{reg:?} {word} after its loop"))
-        } else if def.is_new && !is_scalar && self.epoch(exec, def.place) != self.epoch(exec, self.home) {
+        } else if def.is_new
+            && namesake.is_none()
+            && !is_scalar
+            && self.epoch(exec, def.place) != self.epoch(exec, self.home)
+        {
             self.input(format!("{reg:?} {word} under another EXEC"))
         } else {
             term

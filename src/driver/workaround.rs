@@ -12,7 +12,9 @@ struct Workaround {
     value: &'static str,
 }
 
-static WORKAROUNDS: [Workaround; 4] = [
+const OUT_OF_REGISTERS: &str = "ran out of registers during register allocation";
+
+static WORKAROUNDS: [Workaround; 5] = [
     // Indexed access to a vector of an odd width is selected only after the combines that -O0 leaves out.
     Workaround {
         pass: "indexed-access",
@@ -46,12 +48,23 @@ static WORKAROUNDS: [Workaround; 4] = [
     Workaround {
         pass: "indexed-access",
         applies: |stderr, arguments| {
-            stderr.contains("ran out of registers during register allocation")
+            stderr.contains(OUT_OF_REGISTERS)
                 && arguments.value("vgpr-regalloc").is_none()
                 && arguments.text("O") != Some("0")
         },
         flag: "vgpr-regalloc",
         value: "basic",
+    },
+    // The coalescer can widen values into such tuples, until no allocator can place them.
+    Workaround {
+        pass: "indexed-access",
+        applies: |stderr, arguments| {
+            stderr.contains(OUT_OF_REGISTERS)
+                && arguments.value("vgpr-regalloc").is_some()
+                && arguments.switch("join-liveintervals").is_none()
+        },
+        flag: "join-liveintervals",
+        value: "0",
     },
     Workaround {
         pass: "sdwa-guard",

@@ -41,7 +41,9 @@ impl fmt::Display for Program {
 
 impl Program {
     pub fn pipeline(&self) -> (Pipeline, Module) {
-        let pipeline = Pipeline::new(passes::all().collect(), self.release, self.processor, "");
+        // The masks have 64 bits, which matters only to SDWA.
+        let features = if self.processor == "gfx1030" { "+wavefrontsize64" } else { "" };
+        let pipeline = Pipeline::new(passes::all().collect(), self.release, self.processor, features);
         (pipeline, Module::parse(&self.text).unwrap_or_else(|error| panic!("{error}\n{self}")))
     }
 
@@ -71,7 +73,9 @@ pub fn generate(choices: &[u8]) -> Program {
     let [signature, attributes, selected] =
         [SIGNATURE, ATTRIBUTES, "{false|false|false|true}"].map(|it| writer.expand(it));
     // A few idioms that recur meet each other more often than many would.
-    let idioms: Vec<_> = (0..1 + writer.below(6)).map(|_| IDIOMS[writer.below(IDIOMS.len())]).collect();
+    let legal: Vec<_> =
+        IDIOMS.iter().filter(|idiom| !(idiom.contains("_sdwa") && processor.starts_with("gfx11"))).collect();
+    let idioms: Vec<_> = (0..1 + writer.below(6)).map(|_| *legal[writer.below(legal.len())]).collect();
 
     writer.code += "  bb.0:\n    successors: %bb.1\n";
     CLASSES.iter().for_each(|(kind, _, argument)| writer.add(&format!("{kind} = COPY {argument}")));

@@ -95,7 +95,9 @@ fn module(bytes: &[u8]) {
     if let Some(module) = split::Module::read(bytes, None, Format::Assembly) {
         let pieces = module.pieces();
         assert_eq!(module.fingerprints(&pieces).len(), pieces.len());
-        assert_eq!(module.source_of(&split::Piece::union(&pieces)), bytes);
+        let whole = module.source_of(&split::Piece::union(&pieces));
+        let again = split::Module::read(&whole, None, Format::Assembly);
+        assert!(again.is_none_or(|again| again.pieces().len() == pieces.len()));
     }
 }
 

@@ -21,7 +21,7 @@ pub fn run(cx: &mut Context) -> Outcome {
     if !screen(cx) {
         return Ok(());
     }
-    let mut uniformity = Uniformity::new(cx, inreg_vgprs(cx).unwrap_or_default());
+    let mut uniformity = Uniformity::new(cx, uniform_arguments(cx).unwrap_or_default());
     cx.rewrite_each(|cx, id| {
         let is_result = consumer(cx, id).is_some_and(|consumer| cx[consumer].name().starts_with("SI_RETURN"));
         let is_readable = |demand: Demand| is_result || uniformity.is_uniform(cx, demand.value, id);
@@ -47,7 +47,7 @@ pub(super) fn consumer(cx: &Context, copy: InstId) -> Option<InstId> {
 }
 
 /// `inreg` arguments are uniform even when there are too many for the SGPRs.
-fn inreg_vgprs(cx: &Context) -> Option<HashSet<PhysReg>> {
+fn uniform_arguments(cx: &Context) -> Option<HashSet<PhysReg>> {
     let function = cx.ir_function()?;
     let sgprs = match function.gpu_calling_convention() {
         Some("amdgpu_gfx") => ArgumentSgprs::of_graphics(),
@@ -56,5 +56,7 @@ fn inreg_vgprs(cx: &Context) -> Option<HashSet<PhysReg>> {
     };
     let words = calls::parameter_words(function, &cx.target, cx.ir)?;
     let registers = sgprs.assign(words.iter().copied()).into_iter().zip(words);
-    Some(registers.filter_map(|(reg, is_inreg)| reg.filter(|_| is_inreg)).collect())
+    // From 21 on, clang leaves a callable copy of each OpenCL kernel behind, once it has inlined it into every caller.
+    let is_kernel_body = cx.name.starts_with("__clang_ocl_kern_imp_") && function.is("alwaysinline");
+    Some(registers.filter_map(|(reg, is_inreg)| reg.filter(|_| is_inreg || is_kernel_body)).collect())
 }

@@ -13,6 +13,7 @@ pub const DESCRIPTOR_SIZE: usize = 64;
 /// A note's three words, and the name `AMDGPU`.
 pub const NOTE_HEADER_SIZE: usize = 20;
 pub const KERNELS_KEY: &str = "amdhsa.kernels";
+const LARGEST_ALIGNMENT: u64 = 4096;
 /// The alignment and the length of what llc puts after the last function, by processor.
 const END_PADDINGS: [(usize, usize); 4] = [(1, 0), (64, 192), (128, 384), (64, 1024)];
 
@@ -177,6 +178,7 @@ fn tables<'a>(header: &FileHeader64<LE>, output: &'a [u8]) -> Option<(Vec<Sectio
     let table = header.sections(LE, output).ok()?;
     let mut sections = Vec::new();
     for header in table.iter().skip(1) {
+        (header.sh_addralign(LE) <= LARGEST_ALIGNMENT).then_some(())?;
         let name = str::from_utf8(table.section_name(LE, header).ok()?).ok()?;
         sections.push(Section { name, header: *header, data: header.data(LE, output).ok()? });
     }
@@ -199,7 +201,7 @@ fn relocations<'a>(data: &[u8], symbols: &[Symbol<'a>], descriptors: usize) -> O
             ("", _) => return None,
             _ => 0,
         };
-        let (offset, addend) = (entry.r_offset.get(LE) as usize, entry.r_addend.get(LE) - base);
+        let (offset, addend) = (entry.r_offset.get(LE) as usize, entry.r_addend.get(LE).checked_sub(base)?);
         Some(Relocation { offset, entry: *entry, symbol: symbol.name, addend })
     };
     if data.is_empty() { Some(Vec::new()) } else { object::slice_from_all_bytes(data).ok()?.iter().map(read).collect() }
