@@ -39,6 +39,8 @@ pub mod target;
 #[doc(hidden)]
 pub mod cache;
 #[doc(hidden)]
+pub mod cleanup;
+#[doc(hidden)]
 pub mod cli;
 #[doc(hidden)]
 pub mod ir;

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use std::{env, mem};
 
 use super::Key;
-use crate::llc::cleanup;
+use crate::cleanup;
 
 const FORMAT: &str = "v1";
 /// Each has its share of the limit, so that a write lists only a small part of the cache.

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use super::job::Product;
 use super::side_file::SideFile;
+use crate::cleanup::{self, Unfinished};
 use crate::cli::Arguments;
-use crate::llc::cleanup::{self, Unfinished};
 use crate::output::Format;
 
 #[derive(Debug, thiserror::Error)]

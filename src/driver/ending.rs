@@ -10,9 +10,9 @@ use super::deliver;
 use super::source::Source;
 use crate::cli::Arguments;
 use crate::llc::process::Running;
-use crate::llc::{self, cleanup};
 use crate::output::Format;
 use crate::target::{Defect, Release};
+use crate::{cleanup, llc};
 
 const EX_IOERR: i32 = 74;
 

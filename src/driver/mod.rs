@@ -28,8 +28,8 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::cleanup::{self, Unfinished};
 use crate::cli::{self, Arguments, Options};
-use crate::llc::cleanup::{self, Unfinished};
 use crate::llc::{self, Llc};
 use crate::report::{Report, Verdict};
 use crate::target::Release;

@@ -7,7 +7,7 @@ use std::{panic, thread};
 
 use jobserver::{Client, FromEnvErrorKind};
 
-use super::cleanup;
+use crate::cleanup;
 
 static REQUESTED: OnceLock<usize> = OnceLock::new();
 static POOL: LazyLock<Pool> = LazyLock::new(Pool::new);

@@ -1,6 +1,5 @@
 //! Finding, probing and running the real llc.
 
-pub mod cleanup;
 mod discover;
 pub mod jobs;
 mod libraries;

@@ -9,8 +9,9 @@ use std::process::Stdio;
 use serde::{Deserialize, Serialize};
 
 use super::process::Running;
-use super::{cleanup, command, libraries};
+use super::{command, libraries};
 use crate::cache::{self, Key, KeyBuilder};
+use crate::cleanup;
 
 /// Of the file that keeps an [`Llc`].
 const FORMAT: &str = "3";

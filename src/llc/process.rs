@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 use std::{env, mem, thread};
 
-use super::cleanup;
+use crate::cleanup;
 
 /// With huge pages and a heap that is never trimmed, llc takes half the page faults and about 5% less time.
 const MALLOC_SETTINGS: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x1000000:glibc.malloc.tcache_count=1000:\

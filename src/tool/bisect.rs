@@ -8,7 +8,7 @@ use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use rllc::llc::cleanup::Scratch;
+use rllc::cleanup::Scratch;
 use rllc::llc::process::Running;
 use rllc::passes::Choice;
 use rllc::report::{Report, Rewrite};

@@ -6,8 +6,8 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use rllc::cleanup::Scratch;
 use rllc::cli::{self, Arguments};
-use rllc::llc::cleanup::Scratch;
 use rllc::llc::process::Running;
 use rllc::llc::{self, Llc};
 use rllc::report::Report;

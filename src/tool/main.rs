@@ -15,7 +15,7 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use rllc::llc::cleanup;
+use rllc::cleanup;
 
 #[derive(Parser)]
 #[command(name = "rllc-tool", version, about = "Shows and checks what rllc does")]

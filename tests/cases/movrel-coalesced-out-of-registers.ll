@@ -1,14 +1,15 @@
 ; KIND: crash
 ; ARGS: -mtriple=amdgcn-amd-amdhsa -mcpu=gfx908
 ; APPLIES: 14+
-; SEEN-ON: 22
+; SEEN-ON: 15-22
 ; SEEN: "ran out of registers", with the basic allocator too.
 ; WANTED: the kernel compiles, and computes what its IR says.
 ; EXECUTE:
 
-define amdgpu_kernel void @k(i32 addrspace(1)* noalias %out, i32 addrspace(1)* noalias %in, i32 %n) {
+define amdgpu_kernel void @k(i32 addrspace(1)* noalias %out, i32 addrspace(1)* noalias %in, i32 %a, i32 %n) {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
-  %from = getelementptr i32, i32 addrspace(1)* %in, i32 %lane
+  %far = add i32 %lane, 64
+  %from = getelementptr i32, i32 addrspace(1)* %in, i32 %far
   %word = load i32, i32 addrspace(1)* %from
   %wide = zext i32 %word to i64
   %row.11 = insertelement <16 x i64> zeroinitializer, i64 %wide, i32 11
@@ -27,11 +28,10 @@ define amdgpu_kernel void @k(i32 addrspace(1)* noalias %out, i32 addrspace(1)* n
   %old = extractelement <16 x i64> %row, i32 %old.index
   %old.shifted = lshr i64 %old, 13
   %first = trunc i64 %old.shifted to i32
-  store i32 %first, i32 addrspace(1)* %out
+  store i32 %first, i32 addrspace(1)* %from
   %short = trunc i64 %new to i16
   %second = zext i16 %short to i32
-  %next = add i32 %lane, 1
-  %to = getelementptr i32, i32 addrspace(1)* %out, i32 %next
+  %to = getelementptr i32, i32 addrspace(1)* %out, i32 %lane
   store i32 %second, i32 addrspace(1)* %to
   ret void
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use anyhow::{Context, Result};
-use rllc::llc::cleanup::Scratch;
+use rllc::cleanup::Scratch;
 use rllc::report::Report;
 
 use crate::compilers::Compilers;
