@@ -84,6 +84,8 @@ fn line_endings_do_not_matter() {
 #[rstest]
 #[case("COPY $vgpr0", "COPY ($vgpr0", "line 8: a bracket is not closed")]
 #[case("&\"a, b\"", "&\"a, b", "line 12: missing `\"`")]
+#[case("  bb.1:", "# The body ends here.\n  bb.1:", "line 16: expected a `key: value` field")]
+#[case("  bb.1:", "body: |\n  bb.1:", "line 15: `body` is given twice")]
 #[case("  bb.1:", "  bb.0:", "line 15: bb.0 is defined twice")]
 #[case("EXECNZ %bb.1", "EXECNZ %bb.7", "line 2: function f refers to bb.7, which it lacks")]
 #[case("%2:vgpr_32 =", "%99999999999 =", "line 10: `%99999999999` is not a register")]

@@ -14,7 +14,7 @@ const PROCESSORS: [&str; 9] =
     ["gfx803", "gfx900", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1150"];
 const CONSTANTS: [&str; 8] = ["0", "-1", "7", "64", "65", "1000", "1056964608", "1092616192"];
 const CLASSES: [(char, &str, &str); 8] = [
-    ('s', "sgpr_32", "$sgpr{0|4|16}"),
+    ('s', "sgpr_32", "$sgpr{0|4|6|16|17}"),
     ('S', "sgpr_128", "$sgpr8_sgpr9_sgpr10_sgpr11"),
     ('m', "sreg_64", "$sgpr12_sgpr13"),
     ('v', "vgpr_32", "$vgpr0"),
@@ -23,14 +23,18 @@ const CLASSES: [(char, &str, &str); 8] = [
     ('a', "agpr_32", "$agpr0"),
     ('A', "areg_128_align2", "$agpr4_agpr5_agpr6_agpr7"),
 ];
-const SIGNATURE: &str =
-    "define {amdgpu_kernel|amdgpu_kernel|amdgpu_kernel||internal|amdgpu_gfx} void @f(i32 {|inreg }%n) #0";
+const SIGNATURE: &str = "define {amdgpu_kernel|amdgpu_kernel|amdgpu_kernel||internal|amdgpu_gfx} void @f({i32|i32 inreg|i32 inreg %m, i32|<16 x i32> inreg %m, i32 inreg} %n) #0";
 const ATTRIBUTES: &str = r#"{||||||||optnone|strictfp} {|"amdgpu-num-vgpr"="{6|10|16|40}"|"amdgpu-num-vgpr"="12"|"amdgpu-waves-per-eu"="{2|8}"} {||"amdgpu-agpr-alloc"="0"}"#;
+
+const LOOP_END: &str = "{S_CBRANCH_SCC1 %bb.1, implicit undef $scc|S_CBRANCH_SCC1 %bb.1, implicit undef $scc|\
+    S_CBRANCH_SCC1 %bb.1, implicit undef $scc|SI_LOOP <m>, %bb.1, implicit-def $exec~|\
+    $exec = S_XOR_B64_term $exec, <m>, implicit-def $scc ; SI_WATERFALL_LOOP %bb.1~}";
 
 pub struct Program {
     release: Release,
     processor: &'static str,
     text: String,
+    is_legal: bool,
 }
 
 impl fmt::Display for Program {
@@ -51,7 +55,10 @@ impl Program {
     pub fn verify(&self) -> Result<(), Unrepairable> {
         let (mut pipeline, mut module) = self.pipeline();
         (pipeline.verifies, pipeline.is_strict) = (true, true);
-        STAGES.into_iter().try_for_each(|stage| pipeline.run(stage, &mut module).map(drop))
+        STAGES
+            .into_iter()
+            .take(if self.is_legal { 4 } else { 1 })
+            .try_for_each(|stage| pipeline.run(stage, &mut module).map(drop))
     }
 }
 
@@ -77,9 +84,16 @@ pub fn generate(choices: &[u8]) -> Program {
         IDIOMS.iter().filter(|idiom| !(idiom.contains("_sdwa") && processor.starts_with("gfx11"))).collect();
     let idioms: Vec<_> = (0..1 + writer.below(6)).map(|_| *legal[writer.below(legal.len())]).collect();
 
-    writer.code += "  bb.0:\n    successors: %bb.1\n";
+    let is_guarded = writer.below(4) == 3;
+    writer.code +=
+        if is_guarded { "  bb.0:\n    successors: %bb.1, %bb.2\n" } else { "  bb.0:\n    successors: %bb.1\n" };
     CLASSES.iter().for_each(|(kind, _, argument)| writer.add(&format!("{kind} = COPY {argument}")));
+    writer.values.insert('@', vec![writer.count]);
     writer.fill(&idioms);
+    if is_guarded {
+        writer.add("{m = SI_IF <m>, %bb.2, implicit-def $exec~|S_CBRANCH_SCC1 %bb.2, implicit undef $scc}");
+    }
+    let at_entry = writer.values.clone();
     writer.code += "  bb.1:\n    successors: %bb.1, %bb.2\n";
     let carried = writer.expand("{|v|A|V|vvvv|sv|AV}");
     carried
@@ -94,20 +108,23 @@ pub fn generate(choices: &[u8]) -> Program {
         let source = if carried == "vvvv" { format!("<A^>.sub{at}") } else { format!("<{kind}^>") };
         writer.add(&format!("%next{at}:{} = COPY {source}", class(kind)));
     }
-    writer.add("{S_CBRANCH_SCC1 %bb.1, implicit undef $scc|S_CBRANCH_SCC1 %bb.1, implicit undef $scc|SI_LOOP <m>, %bb.1, implicit-def $exec~}");
+    writer.add(LOOP_END);
     writer.code += "  bb.2:\n";
+    if is_guarded {
+        writer.values = at_entry;
+    }
     writer.fill(&idioms);
     for _ in 0..1 + writer.below(12) {
         writer.add("DS_WRITE_B32_gfx9 <v*>, {<v*>|<v^>|<V>.sub1|<A>.sub3}, 0, 0~ :: (store (s32), addrspace 3)");
     }
-    writer.add("S_ENDPGM 0");
+    writer.add("{S_ENDPGM 0|S_ENDPGM 0|S_ENDPGM 0|$sgpr0 = COPY <v> ; SI_RETURN_TO_EPILOG $sgpr0}");
 
     let Writer { code, ir, .. } = writer;
     let text = format!(
         "--- |\n  {signature} {{\n{ir}  }}\n  declare void @callee(i32 inreg, i32)\n  declare void @together(i32 inreg, i32) #1\n  \
          attributes #0 = {{ {attributes} }}\n  attributes #1 = {{ convergent }}\n...\n---\nname: f\nselected: {selected}\nbody: |\n{code}...\n"
     );
-    Program { release, processor, text }
+    Program { release, processor, text, is_legal: !idioms.iter().any(|idiom| idiom.starts_with('!')) }
 }
 
 fn class(kind: char) -> &'static str {
@@ -139,7 +156,7 @@ impl Writer<'_> {
     }
 
     fn add(&mut self, idiom: &str) {
-        for line in self.expand(idiom).split(" ; ") {
+        for line in self.expand(idiom.trim_start_matches("! ")).split(" ; ") {
             let line = self.with_operands(line).replace("~~", ", implicit $mode~").replace('~', ", implicit $exec");
             if let Some(instruction) = line.strip_prefix("IR ") {
                 let number = self.define('i');
@@ -154,6 +171,9 @@ impl Writer<'_> {
                 }
                 None => line,
             };
+            if let Some((_, rest)) = line.split_once(&format!("def %{}:", self.count)) {
+                self.define(CLASSES.iter().find(|class| rest.starts_with(class.1)).unwrap().0);
+            }
             self.code += &format!("    {line}\n");
         }
     }
@@ -179,7 +199,7 @@ impl Writer<'_> {
         let mut pieces = line.split('<');
         let mut text = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            text += &match piece.split_once('>').filter(|(hole, _)| hole.len() <= 2) {
+            text += &match piece.split_once('>').filter(|(hole, _)| hole.len() <= 3) {
                 Some((hole, rest)) => self.operand(hole) + rest,
                 None => format!("<{piece}"),
             };
@@ -187,7 +207,7 @@ impl Writer<'_> {
         text
     }
 
-    /// After the kind, `^` is the latest, `*` any, and `@` one of an earlier block.
+    /// After the kind, `^` is the latest, `*` any, `+` the next to be defined, and `@` one of an earlier block.
     fn operand(&mut self, hole: &str) -> String {
         let (kind, mode) = (hole.as_bytes()[0] as char, &hole[1..]);
         let mut known = self.values.get(&kind).cloned().unwrap_or_default();
@@ -199,6 +219,7 @@ impl Writer<'_> {
                     [self.below(3)]
                 .clone();
             }
+            (_, "+" | "++") => return format!("%{}", self.count + mode.len() - 1),
             _ if known.is_empty() => return "%n".into(),
             (_, "^") => 0,
             (_, "*") => self.below(known.len()),

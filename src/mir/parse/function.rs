@@ -14,7 +14,13 @@ pub(super) fn function(lines: &mut Lines, ends_blank: &mut bool) -> Result<Funct
             continue;
         }
         let at_line = |message: &str| ParseError { line: number, message: message.to_owned() };
-        let (key, value) = line.split_once(':').ok_or_else(|| at_line("expected a `key: value` field"))?;
+        let (key, value) = line
+            .split_once(':')
+            .filter(|_| !is_nested(line))
+            .ok_or_else(|| at_line("expected a `key: value` field"))?;
+        if ["body", "registers"].contains(&key) && reader.function.header.text(key).is_some() {
+            return Err(at_line(&format!("`{key}` is given twice")));
+        }
         let mut text = format!("{value}\n");
         if key == "body" {
             *ends_blank = reader.body(lines)?;
