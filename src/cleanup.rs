@@ -57,6 +57,15 @@ fn watched_signals() -> impl Iterator<Item = i32> {
     })
 }
 
+/// Ends a child that another thread waits for, unless it has been reaped.
+pub fn kill_child(id: u32) {
+    let leftovers = lock();
+    if leftovers.children.contains(&id) {
+        // SAFETY: the id stays that of our own child while the lock is held.
+        unsafe { libc::kill(id as libc::pid_t, libc::SIGKILL) };
+    }
+}
+
 pub fn die_by(signal: i32) -> ! {
     // SAFETY: neither call has a precondition.
     unsafe {

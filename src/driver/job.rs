@@ -103,6 +103,10 @@ impl<'a> Job<'a> {
 }
 
 impl Run<'_> {
+    pub fn id(&self) -> u32 {
+        self.process.id()
+    }
+
     pub fn outlasts(&self, patience: Duration) -> bool {
         self.process.outlasts(patience)
     }

@@ -205,7 +205,7 @@ impl Split<'_> {
         for (&part, output) in parts.iter().zip(self.module.cut(&product.output, &pieces)?) {
             let report = report.about(|function| !is_shared || self.module.holds(&part.piece, function));
             let is_rehomed = report.rewrites.iter().any(|rewrite| rewrite.pass == tune::ACCUMULATORS);
-            if is_shared && tune::may_improve(&job, self.options, &output, is_rehomed) {
+            if is_shared && tune::may_improve(&job, self.options.tuning(), &output, is_rehomed) {
                 lone.push(vec![part]);
             } else {
                 compiled.push(Compiled { part, product: Product { output, ..Product::default() }, report });

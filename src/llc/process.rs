@@ -71,6 +71,10 @@ impl Running {
         Ok(running)
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     /// Waits for the captured output to end, but no longer than this.
     pub fn outlasts(&self, patience: Duration) -> bool {
         self.stdout.as_ref().is_some_and(|(_, open)| open.recv_timeout(patience) == Err(RecvTimeoutError::Timeout))

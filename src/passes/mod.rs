@@ -62,7 +62,7 @@ pub struct Pass {
     pub guards_stock_sdwa: bool,
     /// Whether it runs only in a second try or when the user names it, since it may do harm.
     pub is_trial: bool,
-    /// Whether it may have work in this function, judging by the MIR before `si-peephole-sdwa`.
+    /// Whether it may have work in this function, judging by the MIR of the last stage, or of the one before.
     pub screen: fn(&Context) -> bool,
     pub run: fn(&mut Context) -> Outcome,
 }
@@ -150,7 +150,7 @@ static PASSES: &[Pass] = &[
     pass!("indexed-access", indexed_access, BeforeSdwa, Repair, "Mends constant, unscaled and negative indices"),
     pass!("whole-field", each whole_field::find, BeforeSdwa, Repair, "Makes a 32-bit field extraction a copy"),
     // Last of its stage, so that it sees the code that llc's peephole will.
-    pass!("sdwa-guard", each sdwa_guard::find, BeforeSdwa, Guard, "Keeps llc's SDWA peephole from its wrong folds"),
+    pass!("sdwa-guard", sdwa_guard, BeforeSdwa, Guard, "Keeps llc's SDWA peephole from its wrong folds"),
     pass!("kimm-operands", kimm_operands, LateSsa, Repair, "Mends and makes madak, madmk, fmaak and fmamk"),
     pass!("packed-constants", packed_constants, LateSsa, Repair, "Mends a packed constant that would be misread"),
     pass!("repeated-mask", each repeated_mask::find, LateSsa, Repair, "Keeps x & x from vanishing in a chain"),

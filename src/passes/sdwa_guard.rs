@@ -4,10 +4,10 @@
 //! After:  `%1 = V_ASHRREV_I16 8, %0; %4 = COPY %1; %3 = V_ADD_U32 %4, %2`
 //! The peephole does not look through a copy, and the operand folding that follows it takes the copy out again.
 
-use super::Context;
-use crate::analysis::{Edit, Extraction, Placement};
+use super::{Context, Outcome};
+use crate::analysis::{Edit, Extraction, Placement, Word};
 use crate::mir::{Inst, InstId, Operand, Place, RegOperand, VReg};
-use crate::target::alu::Alu;
+use crate::target::alu::{Alu, Source};
 use crate::target::sdwa::Part;
 use crate::target::{Defect, SdwaSupport, opcodes};
 
@@ -47,7 +47,29 @@ const WITHOUT_SELECTS: [&str; 8] = [
     "V_CVT_PK_F32_BF8",
 ];
 
-pub fn find(cx: &Context, id: InstId) -> Option<Edit> {
+/// Judges the code after the peephole. Each wrong fold leaves more than an unsigned select of a VGPR's own value.
+pub fn screen(cx: &Context) -> bool {
+    let is_from_sgpr = |value: &Operand| {
+        let origin = value.reg().and_then(|reg| cx.origin(reg, 0));
+        matches!(origin, Some(Word::Computed(source)) if !cx.is_vgpr(&source.into()))
+    };
+    let is_plain = |source: &Source| !source.select.is_signed && !source.is_negated && !is_from_sgpr(&source.value);
+    let is_harmless = |alu: Alu| {
+        alu.signature.result.is_some()
+            && alu.destination == Part::Dword
+            && alu.preserved.is_none()
+            && alu.sources.iter().all(is_plain)
+    };
+    let mut converted = cx.insts().map(|id| &cx[id]).filter(|inst| inst.name().ends_with("_sdwa"));
+    converted.any(|inst| !Alu::read(inst, &cx.target).is_some_and(is_harmless))
+}
+
+pub fn run(cx: &mut Context) -> Outcome {
+    cx.rewrite_each(find);
+    Ok(())
+}
+
+fn find(cx: &Context, id: InstId) -> Option<Edit> {
     if cx.target.sdwa() == SdwaSupport::None {
         return None;
     }

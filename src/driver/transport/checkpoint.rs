@@ -28,7 +28,7 @@ impl Checkpoint {
         let mut again = Editor::new(editor.pipeline.passes.clone(), job.release, &job.arguments, options);
         let Some(saved) = &editor.checkpoint else {
             if let Some(plugin) = editor.plugin {
-                return plugin.checkpoint(job, again.pipeline)?.parsed().map(Some);
+                return plugin.checkpoint(job, again.pipeline, &Default::default())?.parsed().map(Some);
             }
             MirTransport { always_resume: true }.walk(job, &mut again)?;
             return again.checkpoint.as_ref().map(Self::parsed).transpose();

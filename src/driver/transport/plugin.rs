@@ -1,11 +1,13 @@
 //! The transport that runs llc once, with the plugin loaded.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 use std::thread;
 
 use super::cuts::Cut;
 use super::walk::{Stop, stopping_at};
 use super::{Checkpoint, Failure, Transport, finish_output};
+use crate::cleanup;
 use crate::cli::{Options, TransportChoice, Tuning};
 use crate::driver::editor::Editor;
 use crate::driver::job::{Job, Product};
@@ -29,16 +31,23 @@ impl Transport for PluginTransport {
         editor.plugin = Some(*self).filter(|_| job.arguments.value("start-before").is_none());
         let mut may_prepare = editor.plugin.is_some() && tune::is_on(job, self.tuning);
         // A second try needs the MIR of the last cut. An idle job fetches it meanwhile, if the try is likely.
+        let fetching = OnceLock::new();
         let (mut product, positions) = thread::scope(|scope| {
             let mut prepared = None;
-            let result = self.run(job, editor, None, |cx| {
+            let result = self.run(job, editor, None, &OnceLock::new(), |cx| {
                 if may_prepare && tune::is_likely(cx, self.tuning) {
                     may_prepare = false;
-                    let fetch = |_slot| self.checkpoint(job, fresh.clone()).ok();
+                    let fetch = |_slot| self.checkpoint(job, fresh.clone(), &fetching).ok();
                     prepared = Slot::take()
                         .and_then(|slot| thread::Builder::new().spawn_scoped(scope, move || fetch(slot)).ok());
                 }
             });
+            let is_rehomed = editor.pipeline.rewrites.iter().any(|rewrite| rewrite.pass == tune::ACCUMULATORS);
+            let is_needed =
+                |(product, _): &(Product, _)| tune::may_improve(job, self.tuning, &product.output, is_rehomed);
+            if let Some(&llc) = fetching.get().filter(|_| !result.as_ref().is_ok_and(is_needed)) {
+                cleanup::kill_child(llc);
+            }
             editor.checkpoint = prepared.and_then(|thread| thread.join().ok()?);
             result
         })?;
@@ -49,7 +58,7 @@ impl Transport for PluginTransport {
             let mut quota = Quota::new();
             counted.take(count).for_each(|(&position, _)| *quota.entry(position).or_default() += 1);
             editor.pipeline = fresh;
-            (product, _) = self.run(job, editor, Some(quota), |_| {})?;
+            (product, _) = self.run(job, editor, Some(quota), &OnceLock::new(), |_| {})?;
         }
         finish_output(product, job, &[], editor).map(Some)
     }
@@ -71,27 +80,35 @@ impl PluginTransport {
     }
 
     /// Runs llc up to the last cut, with the passes of the stages before it.
-    pub(super) fn checkpoint(self, job: &Job, pipeline: Pipeline) -> Result<Checkpoint, Failure> {
+    pub(super) fn checkpoint(
+        self,
+        job: &Job,
+        pipeline: Pipeline,
+        process: &OnceLock<u32>,
+    ) -> Result<Checkpoint, Failure> {
         let cuts = Cut::later(&job.arguments);
         let (last, mut editor) = (&cuts[cuts.len() - 1], Editor::resuming(pipeline));
         editor.pipeline.passes.retain(|pass| cuts[0].precedes_stock_sdwa() || !pass.guards_stock_sdwa);
         let (product, _) =
-            self.run(&Job { arguments: stopping_at(last, job), ..job.clone() }, &mut editor, None, |_| {})?;
+            self.run(&Job { arguments: stopping_at(last, job), ..job.clone() }, &mut editor, None, process, |_| {})?;
         Ok(Checkpoint::new(&Stop::reached(job, last, product)?, &editor))
     }
 
-    /// Also gives, for each rewrite, the position of its function. `look` is shown those that may get a second try.
+    /// Also gives, for each rewrite, the position of its function. `look` is shown those that may get a second try,
+    /// and `process` gets the id of llc.
     fn run(
         self,
         job: &Job,
         editor: &mut Editor,
         quota: Option<Quota>,
+        process: &OnceLock<u32>,
         mut look: impl FnMut(&Context),
     ) -> Result<(Product, Vec<u32>), Failure> {
         let mut arguments = job.arguments.clone();
         let stdin = job.source.attach(&mut arguments);
         let (run, socket) = job.start_prepared("plugin", arguments, stdin, |command| self.plugin.attach(command))?;
 
+        _ = process.set(run.id());
         let mut functions = BTreeMap::new();
         let mut server = Server::new(&socket, &mut editor.pipeline, quota);
         let served = Greeting::receive(&socket).and_then(|_| {

@@ -68,18 +68,11 @@ impl MirTransport {
     }
 }
 
-/// Whether the cut before llc's SDWA peephole can be left out: the peephole has made nothing, right or wrong, and
-/// either it never could, or no other pass has work there.
+/// Whether the cut before llc's SDWA peephole can be left out: there is no SDWA, or no pass has work there.
 fn serves_both_stages(stop: &mut Stop, editor: &Editor) -> bool {
     let ir = IrIndex::new(stop.module.ir.as_deref().unwrap_or_default());
     let lacks_sdwa = |function: &Function| editor.pipeline.target_of(&function.name, &ir).sdwa() == SdwaSupport::None;
-    let uses_sdwa = |function: &Function| function.insts().any(|id| function[id].name().ends_with("_sdwa"));
-    if stop.module.functions.iter().all(lacks_sdwa) {
-        return true;
-    }
-    let mut others = editor.pipeline.clone();
-    others.passes.retain(|pass| !pass.guards_stock_sdwa);
-    !stop.module.functions.iter().any(uses_sdwa) && !others.wants(Stage::BeforeSdwa, &mut stop.module)
+    stop.module.functions.iter().all(lacks_sdwa) || !editor.pipeline.clone().wants(Stage::BeforeSdwa, &mut stop.module)
 }
 
 /// Goes to the first cut that the user's `-start-before` has not left behind, and drops the cuts before it.

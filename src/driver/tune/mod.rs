@@ -38,12 +38,12 @@ pub fn improve(
     // llc's own code for these would be in distress, and only a second compile shows that rllc's is no worse.
     let rehomed: Vec<_> = rewrites.iter().filter(|it| it.pass == ACCUMULATORS).map(|it| it.function.as_str()).collect();
     let limit = Limit { count: options.limit, ..editor.pipeline.limit };
-    if limit.forbids(false, rewrites) || !may_improve(job, options, &product.output, !rehomed.is_empty()) {
+    if limit.forbids(false, rewrites) || !may_improve(job, options.tuning(), &product.output, !rehomed.is_empty()) {
         return Ok(());
     }
     let is_readable = is_readable(job);
     let needs_try = |name: &str, statistics: &Statistics| {
-        calls_for_try(options, statistics) || statistics.is_kernel && rehomed.contains(&name)
+        calls_for_try(options.tuning(), statistics) || statistics.is_kernel && rehomed.contains(&name)
     };
     let usual = is_readable.then(|| Assembly::parse(&product.output));
     let Some(checkpoint) = Checkpoint::last(job, options, editor)? else { return Ok(()) };
@@ -81,11 +81,10 @@ pub fn improve(
 }
 
 /// False if [`improve`] would leave this output alone. `is_rehomed` tells whether [`ACCUMULATORS`] has changed it.
-pub fn may_improve(job: &Job, options: &Options, output: &[u8], is_rehomed: bool) -> bool {
-    let is_wanted = || options.tuning() == Tuning::All || is_rehomed || may_hold_distress(output, job.format);
-    let has_candidate =
-        || Statistics::of_all(&Assembly::parse(output)).iter().any(|(_, it)| calls_for_try(options, it));
-    is_on(job, options.tuning()) && is_wanted() && (is_rehomed || !is_readable(job) || has_candidate())
+pub fn may_improve(job: &Job, tuning: Tuning, output: &[u8], is_rehomed: bool) -> bool {
+    let is_wanted = || tuning == Tuning::All || is_rehomed || may_hold_distress(output, job.format);
+    let has_candidate = || Statistics::of_all(&Assembly::parse(output)).iter().any(|(_, it)| calls_for_try(tuning, it));
+    is_on(job, tuning) && is_wanted() && (is_rehomed || !is_readable(job) || has_candidate())
 }
 
 pub fn is_on(job: &Job, tuning: Tuning) -> bool {
@@ -93,8 +92,8 @@ pub fn is_on(job: &Job, tuning: Tuning) -> bool {
     tuning != Tuning::Off && has_statistics && job.arguments.text("O") != Some("0")
 }
 
-fn calls_for_try(options: &Options, statistics: &Statistics) -> bool {
-    statistics.is_kernel && (options.tuning() == Tuning::All || is_distressed(statistics))
+fn calls_for_try(tuning: Tuning, statistics: &Statistics) -> bool {
+    statistics.is_kernel && (tuning == Tuning::All || is_distressed(statistics))
 }
 
 fn is_readable(job: &Job) -> bool {

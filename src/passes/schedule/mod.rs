@@ -103,13 +103,12 @@ fn write(cx: &Context, edit: &mut Edit, region: &[InstId], graph: &Graph, order:
     };
     write_notes(edit, None);
     let mut write_with_passengers = |edit: &mut Edit, id: InstId| {
-        let mut pending = vec![id];
+        let mut pending = Vec::from_iter(unwritten.take(&id));
         while let Some(&id) = pending.last() {
-            if let Some(def) =
-                cx[id].reads().filter_map(|read| cx.def(read.vreg()?)).find(|def| unwritten.contains(def))
-            {
+            if let Some(def) = cx[id].reads().find_map(|read| unwritten.take(&cx.def(read.vreg()?)?)) {
                 pending.push(def);
-            } else if pending.pop().is_some_and(|id| unwritten.remove(&id)) {
+            } else {
+                pending.pop();
                 edit.insert(place, cx[id].clone());
                 write_notes(edit, Some(id));
             }
