@@ -168,6 +168,16 @@ fn what_has_no_model_is_not_called_proved() {
 #[case("gfx900", "^%3:vgpr_32 = COPY %0 | %9 = COPY %3", ("COPY %0", "COPY %8"), "before its definition")]
 #[case("gfx900", "%3:vgpr_32 = COPY %0 | %4:vgpr_32 = COPY %3 | %9 = COPY %4", ("COPY %0", "COPY %4"), "before its definition")]
 #[case("gfx900", "%9 = COPY %0", ("%9 =", "%7:vgpr_32 ="), "loses its definition")]
+#[case("gfx90a", "%3:agpr_32 = V_ACCVGPR_WRITE_B32_e64 %0 | %9 = COPY %3", ("agpr_32", "vgpr_32"), "register file")]
+#[case("gfx90a", "%3:agpr_32 = V_ACCVGPR_WRITE_B32_e64 %0 | %9 = COPY %0", ("agpr_32", "sgpr_32"), "register file")]
+#[case("gfx900", "%3:sgpr_32 = V_READFIRSTLANE_B32 %0 | %9 = COPY %3", ("B32 %0", "B32 %2"), "register file")]
+#[case("gfx900", "%3:vreg_64 = REG_SEQUENCE %0, %subreg.sub1 | %9 = COPY %0", ("sub1", "sub2"), "widths")]
+#[case("gfx900", "%3:vreg_64 = REG_SEQUENCE %0, %subreg.sub1 | %9 = COPY %0", ("sub1", "sub0_sub1"), "widths")]
+#[case("gfx900", "%9 = V_MAC_F32_e32 %0, %1, %0(tied-def 0)", ("%0(", "%2("), "ties")]
+#[case("gfx900", "%9 = V_CNDMASK_B32_e32 %0, %1, implicit $vcc", ("%0", "%2"), "constant bus")]
+#[case("gfx900", "%9 = V_MOVRELS_B32_e32 %0, implicit $m0", ("%0", "%2"), "constant bus")]
+#[case("gfx900", "%9 = V_ADD3_U32_e64 $vgpr5, %2, %0", ("$vgpr5", "$src_scc"), "constant bus")]
+#[case("gfx1030", "%9 = V_FMAMK_F32 %0, 1000, %1", ("%1", "%2"), "second source")]
 fn an_illegal_rewrite_is_named(
     #[case] processor: &str,
     #[case] legal: &str,

@@ -13,7 +13,8 @@ static IDIOMS: LazyLock<Vec<&str>> =
 const PROCESSORS: [&str; 9] =
     ["gfx803", "gfx900", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1150"];
 const CONSTANTS: [&str; 8] = ["0", "-1", "7", "64", "65", "1000", "1056964608", "1092616192"];
-const CLASSES: [(char, &str, &str); 8] = [
+const CLASSES: [(char, &str, &str); 9] = [
+    ('O', "vreg_192_align2", "$vgpr8_vgpr9_vgpr10_vgpr11_vgpr12_vgpr13"),
     ('s', "sgpr_32", "$sgpr{0|4|6|16|17}"),
     ('S', "sgpr_128", "$sgpr8_sgpr9_sgpr10_sgpr11"),
     ('m', "sreg_64", "$sgpr12_sgpr13"),
@@ -24,7 +25,7 @@ const CLASSES: [(char, &str, &str); 8] = [
     ('A', "areg_128_align2", "$agpr4_agpr5_agpr6_agpr7"),
 ];
 const SIGNATURE: &str = "define {amdgpu_kernel|amdgpu_kernel|amdgpu_kernel||internal|amdgpu_gfx} void @f({i32|i32 inreg|i32 inreg %m, i32|<16 x i32> inreg %m, i32 inreg} %n) #0";
-const ATTRIBUTES: &str = r#"{||||||||optnone|strictfp} {|"amdgpu-num-vgpr"="{6|10|16|40}"|"amdgpu-num-vgpr"="12"|"amdgpu-waves-per-eu"="{2|8}"} {||"amdgpu-agpr-alloc"="0"}"#;
+const ATTRIBUTES: &str = r#"{||||||||optnone|strictfp} {|"amdgpu-num-vgpr"="{4|6|8|10|14|16|28|40|100}"|"amdgpu-num-vgpr"="12"|"amdgpu-waves-per-eu"="{2|8}"} {||"amdgpu-agpr-alloc"="{0|4}"}"#;
 
 const LOOP_END: &str = "{S_CBRANCH_SCC1 %bb.1, implicit undef $scc|S_CBRANCH_SCC1 %bb.1, implicit undef $scc|\
     S_CBRANCH_SCC1 %bb.1, implicit undef $scc|SI_LOOP <m>, %bb.1, implicit-def $exec~|\
@@ -76,7 +77,8 @@ struct Writer<'a> {
 
 pub fn generate(choices: &[u8]) -> Program {
     let mut writer = Writer { choices, ..Writer::default() };
-    let (release, processor) = (Release(22 - writer.below(9) as u32), PROCESSORS[writer.below(PROCESSORS.len())]);
+    let (release, processor) =
+        (Release(22 - writer.below(11).min(8) as u32), PROCESSORS[writer.below(PROCESSORS.len())]);
     let [signature, attributes, selected] =
         [SIGNATURE, ATTRIBUTES, "{false|false|false|true}"].map(|it| writer.expand(it));
     // A few idioms that recur meet each other more often than many would.
@@ -111,7 +113,9 @@ pub fn generate(choices: &[u8]) -> Program {
     writer.add(LOOP_END);
     writer.code += "  bb.2:\n";
     if is_guarded {
+        let from_loop = writer.with_operands("<A^>");
         writer.values = at_entry;
+        writer.add(&format!("A = PHI <A^>, %bb.0, {from_loop}, %bb.1"));
     }
     writer.fill(&idioms);
     for _ in 0..1 + writer.below(12) {
