@@ -2,7 +2,7 @@
 
 use rllc::analysis::{Code, Edit};
 use rllc::check::{Equivalence, Verifier, violation};
-use rllc::mir::{BlockId, Module, Place};
+use rllc::mir::{BlockId, Inst, Module, Place, RegClass};
 use rllc::target::sdwa::Placeholders;
 use rllc::target::{Release, Target};
 use rstest::rstest;
@@ -188,4 +188,25 @@ fn an_illegal_rewrite_is_named(
     assert_eq!(judge(old, legal, processor, violation), None);
     let found = judge(old, &legal.replacen(mistake.0, mistake.1, 1), processor, violation);
     assert!(found.as_ref().is_some_and(|found| found.contains(rule)), "{found:?}");
+}
+
+#[rstest]
+#[case::from_a_dominator("%1", "vreg_64_align2", None)]
+#[case::from_a_side_branch("%2", "vreg_64_align2", Some("COPY reads a register before its definition"))]
+#[case::unaligned("%1", "vreg_64", Some("a tuple is not aligned"))]
+fn a_new_tuple_is_aligned_and_reads_what_reaches_it(
+    #[case] source: &str,
+    #[case] class: &str,
+    #[case] fault: Option<&str>,
+) {
+    let text = format!(
+        "name: f\nbody: |\n  bb.0:\n    successors: %bb.1, %bb.2\n    %1:vreg_64 = IMPLICIT_DEF\n  bb.1:\n    successors: %bb.2\n    \
+         %2:vreg_64 = IMPLICIT_DEF\n  bb.2:\n    S_NOP 0, implicit %1\n    S_NOP 0, implicit {source}\n"
+    );
+    let function = &mut Module::parse(&text).unwrap().functions.remove(0);
+    let code = Code::new(function).unwrap();
+    let last = code.insts().last().unwrap();
+    let mut edit = Edit::new(&code, "");
+    edit.define(Place::Before(last), RegClass::new(class), |it| Inst::copy(it, code[last].reg(1).unwrap().reread()));
+    assert_eq!(violation(&code, &edit, &Target::new(Release::NEWEST, "gfx90a", "")).as_deref(), fault);
 }

@@ -5,7 +5,7 @@ use rllc::passes::{self, Choice, Limit, Pass, Pipeline, Stage, Unrepairable};
 use rllc::target::Release;
 use rstest::rstest;
 
-const IR: &str = "--- |\n  define void @f() {\n  }\n  define void @g() {\n  }\n...\n";
+const IR: &str = "--- |\n  define void @f() {\n    ret void\n  }\n  define void @g() {\n    ret void\n  }\n...\n";
 const INPUTS: &str = "%0:vgpr_32 = COPY $vgpr0 | %1:sgpr_32 = COPY $sgpr0";
 const FUSABLE: &str = "%2:vgpr_32 = V_OR_B32_e64 %0, %0 | %3:vgpr_32 = V_OR_B32_e64 %2, %0 | S_NOP 0, implicit %3";
 const REPEATED: &str = "%4:sgpr_32 = S_AND_B32 %1, %1 | %5:sgpr_32 = S_AND_B32 %4, 3 | S_NOP 0, implicit %5";
@@ -82,4 +82,25 @@ fn code_that_is_not_in_ssa_form_calls_for_the_earliest_cut_only() {
     let mut pipeline = Pipeline { passes: passes::all().collect(), ..pipeline(&[]) };
     let mut broken = module("%0:vgpr_32 = COPY $vgpr1");
     assert!(pipeline.wants(Stage::Raw, &mut broken) && !pipeline.wants(Stage::LateSsa, &mut broken));
+}
+
+#[test]
+fn stand_ins_are_noted_for_the_output() {
+    let mut pipeline = pipeline(&["sdwa-scalars"]);
+    let code = "%2:vgpr_32 = V_LSHRREV_B32_e64 16, %0 | %3:vgpr_32 = V_XOR_B32_e64 %2, 7 | S_NOP 0, implicit %3";
+    pipeline.run(Stage::LateSsa, &mut module(code)).unwrap();
+    assert_eq!(Vec::from_iter(pipeline.placeholders.keys()), ["f", "g"]);
+}
+
+#[test]
+fn a_pass_knows_what_others_have_done_to_its_function() {
+    static ASKING: Pass = Pass::optimization("asking", "", |cx| {
+        assert_eq!(cx.has_rewrite_by("fuse-operations"), cx.name == "f");
+        assert!(!cx.has_rewrite_by("repeated-mask"));
+        Ok(())
+    });
+    let mut pipeline = pipeline(&["fuse-operations"]);
+    pipeline.passes.push(&ASKING);
+    pipeline.limit.count = Some(1);
+    assert_eq!(pipeline.run(Stage::LateSsa, &mut module(FUSABLE)), Ok(true));
 }

@@ -52,7 +52,10 @@ impl Statistics {
             vgprs: value("NumVgprs:").unwrap_or(0),
             agprs: value("NumAgprs:").unwrap_or(0),
             sgprs: value("TotalNumSgprs:").or_else(|| value("NumSgprs:")).unwrap_or(0),
-            vgpr_spills: code.iter().filter_map(|line| spilled_bytes(line)).map(|bytes| bytes / 4).sum(),
+            vgpr_spills: code
+                .iter()
+                .filter_map(|line| spilled_bytes(line))
+                .fold(0, |words, bytes| words.saturating_add(bytes / 4)),
             sgpr_spills: all().filter(|inst| inst.starts_with("v_writelane_b32")).count() as u32,
             scratch_bytes: value("ScratchSize:").unwrap_or(0),
             lds_bytes: value("LDSByteSize:").unwrap_or(0),

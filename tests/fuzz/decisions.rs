@@ -12,7 +12,7 @@ use crate::targets::programs;
 
 const RECORD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fuzz/decisions.txt");
 /// After each of these numbers of functions there is a table, so that most changes show at once.
-const PROGRAMS: [u32; 3] = [200, 1000, 5000];
+const PROGRAMS: [u32; 3] = [300, 1500, 6000];
 
 #[derive(Default)]
 struct Tally {

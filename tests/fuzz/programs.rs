@@ -24,8 +24,8 @@ const CLASSES: [(char, &str, &str); 9] = [
     ('a', "agpr_32", "$agpr0"),
     ('A', "areg_128_align2", "$agpr4_agpr5_agpr6_agpr7"),
 ];
-const SIGNATURE: &str = "define {amdgpu_kernel|amdgpu_kernel|amdgpu_kernel||internal|amdgpu_gfx} void @f({i32|i32 inreg|i32 inreg %m, i32|<16 x i32> inreg %m, i32 inreg} %n) #0";
-const ATTRIBUTES: &str = r#"{||||||||optnone|strictfp} {|"amdgpu-num-vgpr"="{4|6|8|10|14|16|28|40|100}"|"amdgpu-num-vgpr"="12"|"amdgpu-waves-per-eu"="{2|8}"} {||"amdgpu-agpr-alloc"="{0|4}"}"#;
+const SIGNATURE: &str = "define {amdgpu_kernel|amdgpu_kernel|amdgpu_kernel||internal|private|amdgpu_gfx} void @f({i32|i32 inreg|i32 inreg %m, i32|<16 x i32> inreg %m, i32 inreg} %n) #0{||||||| prologue i8 1}";
+const ATTRIBUTES: &str = r#"{||||||||optnone|strictfp|"target-features"="+dumpcode,+wavefrontsize64"} {|"amdgpu-no-dispatch-ptr" "amdgpu-no-queue-ptr"} {|"amdgpu-num-vgpr"="{4|6|8|10|14|16|28|40|100}"|"amdgpu-num-vgpr"="12"|"amdgpu-waves-per-eu"="{2|8}"} {||"amdgpu-agpr-alloc"="{0|4}"}"#;
 
 const LOOP_END: &str = "{S_CBRANCH_SCC1 %bb.1, implicit undef $scc|S_CBRANCH_SCC1 %bb.1, implicit undef $scc|\
     S_CBRANCH_SCC1 %bb.1, implicit undef $scc|SI_LOOP <m>, %bb.1, implicit-def $exec~|\
@@ -162,6 +162,10 @@ impl Writer<'_> {
     fn add(&mut self, idiom: &str) {
         for line in self.expand(idiom.trim_start_matches("! ")).split(" ; ") {
             let line = self.with_operands(line).replace("~~", ", implicit $mode~").replace('~', ", implicit $exec");
+            if line == "BR" {
+                self.ir += "    br label %next\n";
+                continue;
+            }
             if let Some(instruction) = line.strip_prefix("IR ") {
                 let number = self.define('i');
                 self.ir += &format!("    %{number} = {instruction}\n");
@@ -211,7 +215,7 @@ impl Writer<'_> {
         text
     }
 
-    /// After the kind, `^` is the latest, `*` any, `+` the next to be defined, and `@` one of an earlier block.
+    /// After the kind, `^` is the latest, `^^` the one before, `*` any, `+` the next to be defined, and `@` one of an earlier block.
     fn operand(&mut self, hole: &str) -> String {
         let (kind, mode) = (hole.as_bytes()[0] as char, &hole[1..]);
         let mut known = self.values.get(&kind).cloned().unwrap_or_default();
@@ -225,7 +229,7 @@ impl Writer<'_> {
             }
             (_, "+" | "++") => return format!("%{}", self.count + mode.len() - 1),
             _ if known.is_empty() => return "%n".into(),
-            (_, "^") => 0,
+            (_, "^" | "^^") => mode.len() - 1,
             (_, "*") => self.below(known.len()),
             _ => [0, 0, 1, 1, 2, self.below(known.len())][self.below(6)],
         };

@@ -174,6 +174,11 @@ impl<'a> Object<'a> {
     }
 }
 
+/// Sums of such numbers do not overflow.
+fn is_modest(number: u64) -> bool {
+    number >> 48 == 0
+}
+
 fn tables<'a>(header: &FileHeader64<LE>, output: &'a [u8]) -> Option<(Vec<Section<'a>>, Vec<Symbol<'a>>)> {
     let table = header.sections(LE, output).ok()?;
     let mut sections = Vec::new();
@@ -188,6 +193,7 @@ fn tables<'a>(header: &FileHeader64<LE>, output: &'a [u8]) -> Option<(Vec<Sectio
         let name = str::from_utf8(symbol_table.symbol_name(LE, entry).ok()?).ok()?;
         let section = symbol_table.symbol_section(LE, entry, index).ok()?;
         let section = section.and_then(|index| sections.get(index.0 - 1)).map(|section| section.name);
+        is_modest(entry.st_value(LE) | entry.st_size(LE)).then_some(())?;
         symbols.push(Symbol { name, section, entry: *entry });
     }
     Some((sections, symbols))
@@ -201,7 +207,8 @@ fn relocations<'a>(data: &[u8], symbols: &[Symbol<'a>], descriptors: usize) -> O
             ("", _) => return None,
             _ => 0,
         };
-        let (offset, addend) = (entry.r_offset.get(LE) as usize, entry.r_addend.get(LE).checked_sub(base)?);
+        is_modest(entry.r_offset.get(LE) | entry.r_addend.get(LE).unsigned_abs()).then_some(())?;
+        let (offset, addend) = (entry.r_offset.get(LE) as usize, entry.r_addend.get(LE) - base);
         Some(Relocation { offset, entry: *entry, symbol: symbol.name, addend })
     };
     if data.is_empty() { Some(Vec::new()) } else { object::slice_from_all_bytes(data).ok()?.iter().map(read).collect() }
