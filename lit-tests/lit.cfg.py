@@ -42,8 +42,9 @@ lit.rllc_cache = tempfile.TemporaryDirectory(prefix="rllc-lit-")
 config.environment["RLLC_CACHE_DIR"] = lit.rllc_cache.name
 config.environment["RLLC_LLC"] = str(tested_bin / "llc")
 config.environment["RLLC_FLAGS"] = f"--rllc-cache=off --rllc-verify --rllc-transport={lit_config.params.get('transport', 'auto')}"
-# The oracle finds LLVM and its instruction tables through these.
-config.environment.update({name: os.environ[name] for name in ("HOME", "XDG_CACHE_HOME") if name in os.environ})
+# The oracle finds LLVM and its instruction tables through the first two. scripts/mutants sets the others.
+passed_on = ("HOME", "XDG_CACHE_HOME", "RLLC_MUTANT", "RLLC_REACHED")
+config.environment.update({name: os.environ[name] for name in passed_on if name in os.environ})
 
 for program in ("rllc", "rllc-ir", "rllc-tool"):
     offer(program, rllc.with_name(program))
