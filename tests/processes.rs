@@ -23,7 +23,9 @@ fn wait_for<T>(mut ready: impl FnMut() -> Option<T>) -> T {
 fn hang_at(sandbox: &mut Sandbox, step: &str) -> (Child, i32) {
     sandbox.intercept(&format!("*{step}*) echo $$ >../hanging; exec sleep 100;;"));
     let transport = if step == "-load" { "--rllc-transport=plugin" } else { "--rllc-always-resume" };
-    let rllc = sandbox.command(RLLC, &format!("{transport} {LINE}")).spawn().unwrap();
+    // A shell starts a background job with SIGINT ignored, which rllc would respect.
+    let mut command = sandbox.command("env", "--default-signal=INT");
+    let rllc = command.arg(RLLC).arg(transport).args(LINE.split(' ')).spawn().unwrap();
     (rllc, wait_for(|| fs::read_to_string(sandbox.path("../hanging")).ok()?.trim().parse().ok()))
 }
 
