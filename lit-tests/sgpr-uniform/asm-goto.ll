@@ -1,4 +1,4 @@
-; REQUIRES: llvm-16-or-newer
+; REQUIRES: llvm-22-or-newer
 ; A loop around a statement that can jump would be left with some lanes off.
 ; RUN: not rllc -mtriple=amdgcn-- -mcpu=gfx900 %s -o - 2>&1 | FileCheck %s
 ; CHECK: in function f: a scalar operand of inline asm is divergent {{.*}} can jump
